@@ -1,0 +1,979 @@
+/* Freyr: a parallel, deterministic entity-component-system. This header is its reference;
+ * docs/rules.md says in full when changes take effect.
+ *
+ * Conventions
+ *   - A zero field in a descriptor means "the default". Descriptors and names are copied.
+ *   - A call that fails changes nothing, returns an error, NULL, false or 0, sets fr_last_error
+ *     and tells the registry's on_error.
+ *   - Every id and handle uses 0 for "none". An out-parameter may be NULL.
+ *   - Structs and enums only ever grow at the end. Names that end in _ are private.
+ *
+ * Each function names where it may be called. Anywhere else it fails with FR_ERROR_STATE.
+ *   [any]     On any thread, at any time.
+ *   [async]   On the driver (the thread that calls fr_registry_update) and in async callbacks.
+ *   [driver]  On the driver, hooks, iterations and listeners included; not in async callbacks.
+ *   [synced]  On the driver, outside iterations and sync points. Runs a sync point first.
+ *   [idle]    On the driver, outside frames, iterations and sync points.
+ * Component hooks, and listeners called on other threads, may use only [any] functions.
+ *
+ * Any call may fail with FR_ERROR_ARGUMENT or FR_ERROR_MEMORY; other failures are listed.
+ * A "structural" call is recorded for the next sync point when made in a frame, an iteration, an
+ * async callback, an observer or a sync point. Anywhere else it takes effect at once.
+ */
+#ifndef FREYR_H
+#define FREYR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A program written for one version compiles and works with every later one. */
+#define FR_VERSION_MAJOR 1
+#define FR_VERSION_MINOR 0
+#define FR_VERSION_PATCH 0
+#define FR_VERSION (FR_VERSION_MAJOR * 10000 + FR_VERSION_MINOR * 100 + FR_VERSION_PATCH)
+
+#ifdef __cplusplus
+#include <initializer_list>
+#include <type_traits>
+extern "C" {
+#endif
+
+#if defined(__GNUC__) && !defined(_WIN32)
+#pragma GCC visibility push(default)
+#endif
+
+/* ---- Errors ------------------------------------------------------------------------------- */
+
+typedef enum fr_result {
+    FR_OK = 0,
+    FR_ERROR_ARGUMENT,  /* NULL, NaN, out of range, a malformed descriptor */
+    FR_ERROR_STALE,     /* the entity is not alive */
+    FR_ERROR_NOT_FOUND, /* no such pipeline, system, service or listener */
+    FR_ERROR_EXISTS,    /* that name is taken */
+    FR_ERROR_STATE,     /* not allowed at this point, such as an update inside an update */
+    FR_ERROR_ACCESS,    /* the query did not declare this access */
+    FR_ERROR_LIMIT,
+    FR_ERROR_MEMORY,
+    FR_ERROR_USER,  /* for your own callbacks to return */
+    FR_ERROR_IO,    /* a file could not be read or written */
+    FR_ERROR_FORMAT /* a save is truncated, corrupt, foreign, newer, or cannot be converted */
+} fr_result;
+
+/* [any] The enumerator's name, such as "FR_ERROR_STALE". */
+const char *fr_result_name(fr_result result);
+
+/* [any] The calling thread's latest failure. The message names the things involved and the
+ * remedy, and lasts until the thread's next failure. */
+fr_result fr_last_error(void);
+const char *fr_last_error_message(void);
+
+/* ---- Types -------------------------------------------------------------------------------- */
+
+/* A component, tag, resource or event type. The same name, size and alignment give the same id
+ * anywhere in the process, in any source file, registry or plugin. Ids are dense from 1. Names
+ * that begin with "fr." are the library's. A registry holds one layout per name: a call that
+ * brings it a second one fails with FR_ERROR_EXISTS. */
+typedef uint32_t fr_type;
+
+typedef struct fr_type_info {
+    const char *name;
+    size_t size; /* 0 for a tag */
+    size_t alignment;
+} fr_type_info;
+
+/* [any] For types made at run time; C code uses FR_TYPE and FR_TAG. The alignment is a power of
+ * two that divides the size. FR_ERROR_LIMIT past 255 bytes of name, 16 MiB of size, an alignment
+ * of 4,096 or 65,535 types. */
+fr_type fr_type_define(const char *name, size_t size, size_t alignment);
+/* [any] False, which is no failure, if there is no such type. */
+bool fr_type_get(fr_type type, fr_type_info *info);
+
+/* `FR_TYPE(Position);` follows the typedef, in a header if you like. Nothing else is needed. */
+#define FR_TYPE(T) FR_TYPE_NAMED_(T, #T)
+#define FR_TYPE_NAMED(T, name) FR_TYPE_NAMED_(T, name)
+#define FR_TAG(T) FR_DECLARE_(T, #T, 0, 1)
+#define FR_ID(T) FR_ID_(T)
+
+/* Defines the type unless `*cached` holds its id already. Accesses `*cached` atomically. */
+fr_type fr_type_cache_(fr_type *cached, const char *name, size_t size, size_t alignment);
+
+#ifdef __GNUC__
+#define FR_UNUSED_ __attribute__((unused))
+#define FR_CACHED_(cached) __atomic_load_n(&(cached), __ATOMIC_ACQUIRE)
+#else
+#define FR_UNUSED_
+#define FR_CACHED_(cached) 0
+#endif
+
+#define FR_ID_(T) fr_id_##T##_()
+#define FR_DECLARE_(T, name, size, alignment)                                                      \
+    FR_UNUSED_ static inline fr_type fr_id_##T##_(void) {                                          \
+        static fr_type cached;                                                                     \
+        const fr_type id = FR_CACHED_(cached);                                                     \
+        return id != 0 ? id : fr_type_cache_(&cached, name, size, alignment);                      \
+    }                                                                                              \
+    struct fr_semicolon_
+
+/* A value of some type. NULL data stands for all zeroes, and is what a tag has. */
+typedef struct fr_value {
+    fr_type type;
+    const void *data;
+} fr_value;
+
+/* The last argument is a braced initialiser or an expression of type T. FR_VALUE points to a
+ * temporary, so use it in the call that takes it. */
+/* clang-format off */
+#define FR_VALUE(T, ...) {FR_ID(T), FR_PTR_(T, __VA_ARGS__)}
+#define FR_ZERO(T) {FR_ID(T), NULL}
+/* clang-format on */
+
+/* ---- Registry ----------------------------------------------------------------------------- */
+
+typedef struct fr_registry fr_registry;
+
+/* An index and a generation: once destroyed, a handle never names another entity. */
+typedef uint64_t fr_entity;
+#define FR_NO_ENTITY FR_CAST_(fr_entity, 0)
+
+/* Called from any of the registry's threads. `allocate` may return NULL. Set both or neither. */
+typedef struct fr_allocator {
+    void *(*allocate)(void *context, size_t size, size_t alignment);
+    void (*release)(void *context, void *memory, size_t size);
+    void *context;
+} fr_allocator;
+
+typedef struct fr_registry_desc {
+    uint32_t max_entities;   /* alive at once; default 16,777,216; unused room costs nothing */
+    uint32_t thread_count;   /* the caller included; default: the CPUs the process may use */
+    uint32_t chunk_capacity; /* entities per chunk; default: chosen per archetype */
+    float max_lag;           /* most seconds that a pipeline may fall behind; default 0.25 */
+    bool strict_determinism; /* refuse the calls whose outcome depends on thread timing */
+    fr_allocator allocator;
+    /* Told of each failure, on the thread that met it. The default prints to stderr. */
+    void (*on_error)(void *context, fr_result result, const char *message);
+    void *error_context;
+} fr_registry_desc;
+
+/* [any] NULL desc: all defaults. FR_ERROR_LIMIT past 2^30 entities or 256 threads, or if a thread
+ * cannot be started. */
+fr_registry *fr_registry_create(const fr_registry_desc *desc);
+/* [idle] Finishes passes, discards what is recorded or posted, then destroys the systems, the
+ * entities and the services. Not from one of its own callbacks. NULL does nothing. */
+void fr_registry_destroy(fr_registry *registry);
+
+/* [idle] Runs one frame. Returns the first failure of the frame's own steps or of an async
+ * callback. Not from one of its own callbacks. */
+fr_result fr_registry_update(fr_registry *registry, float dt);
+
+/* [synced] A sync point, now: finishes async work, applies recorded changes, delivers posted
+ * events. Returns the first failure among them, or FR_ERROR_LIMIT if they never run dry. */
+fr_result fr_registry_execute_tasks(fr_registry *registry);
+
+/* [driver] Only finishes async work, and returns its first failure. What it recorded stays
+ * recorded. */
+fr_result fr_registry_wait(fr_registry *registry);
+
+/* [idle] Constructs the systems that are still waiting for it. Each update begins with this.
+ * FR_ERROR_NOT_FOUND for a missing dependency, FR_ERROR_STATE for a cycle, or what an `init`
+ * returned; the systems in that chain are unregistered and the others built. */
+fr_result fr_registry_build(fr_registry *registry);
+
+/* [any] How many threads run async callbacks, the driver included. */
+uint32_t fr_registry_thread_count(const fr_registry *registry);
+
+typedef struct fr_memory_info {
+    size_t total_bytes;  /* all that the registry has allocated, snapshots aside */
+    size_t chunk_bytes;  /* of that, component storage */
+    size_t row_bytes;    /* of the component storage, what entities occupy */
+    size_t entity_bytes; /* entity records and the free list */
+    size_t archetypes;   /* empty ones included */
+} fr_memory_info;
+
+/* [driver] Says where the memory is. */
+fr_result fr_registry_memory(const fr_registry *registry, fr_memory_info *info);
+/* [idle] Gives back spare chunks, empty archetypes and idle buffers. The world stays the same. */
+fr_result fr_registry_trim(fr_registry *registry);
+
+/* ---- Components --------------------------------------------------------------------------- */
+
+/* Plain data needs no registration. A component that owns something registers before first use.
+ * Values move by memcpy. A successful add or create takes over the value it is given; a spawn
+ * copies it. All zeroes must be a valid value, and is never copied. */
+typedef struct fr_component_desc {
+    fr_type type;
+    fr_result (*copy)(void *context, void *to, const void *from); /* `to` is uninitialised */
+    void (*destroy)(void *context, void *value);                  /* exactly once for each value */
+    void *context;
+} fr_component_desc;
+
+/* [driver] Registering a type again replaces its hooks, as a reloaded plugin must. Giving a type
+ * its first hooks while values of it exist is FR_ERROR_STATE. */
+fr_result fr_component_register(fr_registry *registry, const fr_component_desc *desc);
+/* [idle] Takes the type off every entity, removes its resource, and forgets its hooks, its
+ * description and its name. */
+fr_result fr_component_unregister(fr_registry *registry, fr_type type);
+
+/* ---- Views -------------------------------------------------------------------------------- */
+
+/* Consecutive rows of one chunk: what a callback works on. Never empty. */
+typedef struct fr_view {
+    fr_registry *registry;
+    const fr_entity *entities;
+    uint32_t count;
+    uint32_t thread; /* below fr_registry_thread_count; for per-thread scratch space */
+    size_t offset;   /* rows that come before this view in the whole iteration */
+    float dt;        /* what the calling system was given; 0 outside a frame */
+    uintptr_t private_[8];
+} fr_view;
+
+typedef void (*fr_view_fn)(const fr_view *view, void *context);
+
+/* The context of a callback that may run later: a copy made now (64-byte aligned, and shared by
+ * all the views), or a pointer that stays valid until the next sync point. */
+typedef struct fr_context {
+    void *data;
+    size_t copy_size;
+} fr_context;
+
+#define FR_COPY(variable) FR_CONTEXT_(FR_ADDRESS_(variable), sizeof(variable))
+#define FR_BORROW(pointer) FR_CONTEXT_(pointer, 0)
+#define FR_NO_CONTEXT FR_CONTEXT_(NULL, 0)
+
+/* [async] An array of view->count values, or NULL for a tag or an absent optional component.
+ * FR_ERROR_ACCESS unless the query reads the type or, for _mut, writes it. _mut marks the view's
+ * values as changed. */
+const void *fr_view_column(const fr_view *view, fr_type type);
+void *fr_view_column_mut(const fr_view *view, fr_type type);
+/* [async] Whether the view's entities have the type, declared or not. */
+bool fr_view_has(const fr_view *view, fr_type type);
+
+#define FR_COLUMN(view, T) FR_CAST_(const T *, fr_view_column(view, FR_ID(T)))
+#define FR_COLUMN_MUT(view, T) FR_CAST_(T *, fr_view_column_mut(view, FR_ID(T)))
+
+/* ---- Entities ----------------------------------------------------------------------------- */
+
+/* [async] Structural. Returns the handle at once, even where the components have to wait for a
+ * sync point. FR_ERROR_LIMIT past max_entities or 1,024 components. In an async callback the
+ * handle depends on timing, so strict_determinism makes that FR_ERROR_STATE. */
+fr_entity fr_entity_create(fr_registry *registry, const fr_value *values, size_t value_count);
+/* [async] Structural. Destroys the entity and its descendants. FR_ERROR_STALE if it is dead. */
+fr_result fr_entity_destroy(fr_registry *registry, fr_entity entity);
+/* [async] True from its creation until its destruction is applied. */
+bool fr_entity_alive(const fr_registry *registry, fr_entity entity);
+/* [driver] Whether the driver has asked to destroy it since the last sync point. */
+bool fr_entity_dying(const fr_registry *registry, fr_entity entity);
+/* [async] Recorded changes count once applied. */
+size_t fr_entity_count(const fr_registry *registry);
+/* [any] Small, and unique among the living. */
+uint32_t fr_entity_index(fr_entity entity);
+
+/* [async] Structural. Adds the components in one move, replacing the values of those the entity
+ * already has. FR_ERROR_STALE if it is dead, FR_ERROR_LIMIT past 1,024 components. */
+fr_result fr_entity_add(fr_registry *registry, fr_entity entity, const fr_value *values,
+                        size_t value_count);
+/* [async] Structural. Removing a component that is not there succeeds. FR_ERROR_STALE if the
+ * entity is dead. */
+fr_result fr_entity_remove(fr_registry *registry, fr_entity entity, fr_type type);
+
+/* [async] A dead entity or a missing component gives false or NULL, and is not a failure. A tag
+ * has no value to get. The pointer lasts until the next sync point, immediate change, or queuing
+ * of a pass that uses the type. In an async callback, a get of a type not declared with
+ * FR_LOOKUP, and any get_mut, is FR_ERROR_ACCESS. get_mut marks the value as changed. */
+bool fr_entity_has(const fr_registry *registry, fr_entity entity, fr_type type);
+const void *fr_entity_get(fr_registry *registry, fr_entity entity, fr_type type);
+void *fr_entity_get_mut(fr_registry *registry, fr_entity entity, fr_type type);
+
+/* Many entities of one archetype. They get their handles when the spawn is applied. */
+typedef struct fr_spawn_desc {
+    size_t count;
+    const fr_value *values; /* what each entity starts with */
+    size_t value_count;
+    fr_view_fn init; /* optional: a sequential iteration over the new rows, all writable */
+    fr_context context;
+} fr_spawn_desc;
+
+/* [async] Structural, and deterministic anywhere. FR_ERROR_LIMIT past max_entities, or what a
+ * `copy` hook returned. A non-zero value with `destroy` but no `copy` is FR_ERROR_ARGUMENT. */
+fr_result fr_entity_spawn(fr_registry *registry, const fr_spawn_desc *desc);
+
+/* FR_CREATE(r, FR_VALUE(Position, {1, 2}), FR_ZERO(Velocity), FR_ZERO(Enemy)) */
+#define FR_CREATE(registry, ...) fr_entity_create(registry, FR_LIST_(fr_value, __VA_ARGS__))
+#define FR_SPAWN(registry, count, ...)                                                             \
+    fr_entity_spawn(registry, FR_DESC_(fr_spawn_desc, FR_CAST_(size_t, count),                     \
+                                       FR_LIST_(fr_value, __VA_ARGS__), NULL, {NULL, 0}))
+#define FR_ADD(registry, entity, T, ...)                                                           \
+    fr_entity_add(registry, entity, FR_LIST_(fr_value, FR_VALUE(T, __VA_ARGS__)))
+#define FR_ADD_TAG(registry, entity, T)                                                            \
+    fr_entity_add(registry, entity, FR_LIST_(fr_value, FR_ZERO(T)))
+#define FR_REMOVE(registry, entity, T) fr_entity_remove(registry, entity, FR_ID(T))
+#define FR_HAS(registry, entity, T) fr_entity_has(registry, entity, FR_ID(T))
+#define FR_GET(registry, entity, T) FR_CAST_(const T *, fr_entity_get(registry, entity, FR_ID(T)))
+#define FR_GET_MUT(registry, entity, T) FR_CAST_(T *, fr_entity_get_mut(registry, entity, FR_ID(T)))
+
+/* Queries skip entities that have one of these tags, unless a term names the tag. To disable an
+ * entity: FR_ADD_TAG(r, e, fr_disabled). To match both kinds: FR_READ_OPTIONAL(fr_disabled). */
+FR_DECLARE_(fr_disabled, "fr.Disabled", 0, 1);
+FR_DECLARE_(fr_prefab, "fr.Prefab", 0, 1);
+
+/* ---- Resources ---------------------------------------------------------------------------- */
+
+/* [async] Structural. Sets the registry's one value of this type, which is not a tag. Takes over
+ * the value, as an add does. */
+fr_result fr_resource_set(fr_registry *registry, fr_type type, const void *value);
+/* [async] Structural. Removing a resource that is not there succeeds. */
+fr_result fr_resource_remove(fr_registry *registry, fr_type type);
+/* [async] NULL, which is no failure, if it is not set. The pointer lasts as a component's does.
+ * FR_ERROR_ACCESS in an async callback whose query does not declare that use of the resource. */
+const void *fr_resource_get(fr_registry *registry, fr_type type);
+void *fr_resource_get_mut(fr_registry *registry, fr_type type);
+
+#define FR_SET_RESOURCE(registry, T, ...)                                                          \
+    fr_resource_set(registry, FR_ID(T), FR_PTR_(T, __VA_ARGS__))
+#define FR_RESOURCE(registry, T) FR_CAST_(const T *, fr_resource_get(registry, FR_ID(T)))
+#define FR_RESOURCE_MUT(registry, T) FR_CAST_(T *, fr_resource_get_mut(registry, FR_ID(T)))
+
+/* ---- Queries ------------------------------------------------------------------------------ */
+
+typedef struct fr_query fr_query;
+
+typedef enum fr_term_kind {
+    FR_TERM_READ = 1,
+    FR_TERM_WRITE,
+    FR_TERM_READ_OPTIONAL,
+    FR_TERM_WRITE_OPTIONAL,
+    FR_TERM_WITH,          /* must have it; no access */
+    FR_TERM_WITHOUT,       /* must not have it */
+    FR_TERM_LOOKUP,        /* no filter: an async callback may read it on any entity */
+    FR_TERM_ANY,           /* starts a group of which it must have one; may read it */
+    FR_TERM_OR,            /* the next member of the group just before it; may read it */
+    FR_TERM_CHANGED,       /* reads it; only rows where it was added, replaced or written */
+    FR_TERM_ADDED,         /* reads it; only rows where it was added */
+    FR_TERM_READ_RESOURCE, /* no filter: an async callback may read the resource */
+    FR_TERM_WRITE_RESOURCE /* ... or write it; the pass then runs its views in order */
+} fr_term_kind;
+
+/* A type may be named once by the first six kinds, and once more by each of: LOOKUP; ANY or OR;
+ * CHANGED or ADDED; a resource kind.
+ *
+ * CHANGED and ADDED are exact to the entity. They pass the rows for which any one of them holds
+ * since the calling system last ran this query (code outside systems is one more reader); a first
+ * run passes every row. A reader does not see what it wrote through the query's own columns.
+ * view->offset counts the skipped rows too. */
+typedef struct fr_term {
+    fr_type type;
+    fr_term_kind kind;
+} fr_term;
+
+/* clang-format off */
+#define FR_READ(T) {FR_ID(T), FR_TERM_READ}
+#define FR_WRITE(T) {FR_ID(T), FR_TERM_WRITE}
+#define FR_READ_OPTIONAL(T) {FR_ID(T), FR_TERM_READ_OPTIONAL}
+#define FR_WRITE_OPTIONAL(T) {FR_ID(T), FR_TERM_WRITE_OPTIONAL}
+#define FR_WITH(T) {FR_ID(T), FR_TERM_WITH}
+#define FR_WITHOUT(T) {FR_ID(T), FR_TERM_WITHOUT}
+#define FR_LOOKUP(T) {FR_ID(T), FR_TERM_LOOKUP}
+#define FR_ANY(T) {FR_ID(T), FR_TERM_ANY} /* FR_ANY(Cat), FR_OR(Dog), FR_OR(Fox) */
+#define FR_OR(T) {FR_ID(T), FR_TERM_OR}
+#define FR_CHANGED(T) {FR_ID(T), FR_TERM_CHANGED}
+#define FR_ADDED(T) {FR_ID(T), FR_TERM_ADDED}
+#define FR_READ_RESOURCE(T) {FR_ID(T), FR_TERM_READ_RESOURCE}
+#define FR_WRITE_RESOURCE(T) {FR_ID(T), FR_TERM_WRITE_RESOURCE}
+/* clang-format on */
+
+#define FR_MAX_TERMS 32
+
+typedef struct fr_query_desc {
+    const char *name;            /* for messages and traces; default: made from the terms */
+    fr_term terms[FR_MAX_TERMS]; /* at least one READ, WRITE, WITH, ANY, CHANGED or ADDED */
+    uint32_t batch_size;         /* most rows in one async view; lower it for heavy callbacks */
+} fr_query_desc;
+
+/* [driver] Equal descriptors give the same query, so a system may ask each frame or keep the
+ * pointer. It stays up to date as archetypes appear, and lasts as long as the registry. */
+fr_query *fr_query_get(fr_registry *registry, const fr_query_desc *desc);
+
+/* FR_QUERY(r, FR_WRITE(Position), FR_READ(Velocity), FR_WITHOUT(Frozen)) */
+#define FR_QUERY(registry, ...)                                                                    \
+    fr_query_get(registry, FR_DESC_(fr_query_desc, NULL, {__VA_ARGS__}, 0))
+
+/* [async] Runs now, on the calling thread. May nest. Outside a frame, the outermost iteration
+ * that recorded a change ends with a sync point and returns its result. In an async callback it
+ * is FR_ERROR_ACCESS unless it only reads types that the pass declared with FR_LOOKUP, and has no
+ * CHANGED or ADDED term. */
+fr_result fr_query_each(fr_query *query, fr_view_fn fn, void *context);
+
+/* [driver] Queues a pass for the thread pool. FR_ERROR_STATE inside an iteration or an observer;
+ * FR_ERROR_ACCESS if the query both writes a type and looks it up. */
+fr_result fr_query_each_async(fr_query *query, fr_view_fn fn, fr_context context);
+
+/* [async] fr_query_each as a loop: for (fr_view v = fr_query_begin(q); fr_query_next(&v);) {...}
+ * Call fr_query_end when leaving early; after the loop has run out it does nothing. A loop left
+ * open is closed, with FR_ERROR_STATE, when the hook or callback that opened it returns. If
+ * fr_query_begin fails, the loop is empty. */
+fr_view fr_query_begin(fr_query *query);
+bool fr_query_next(fr_view *view);
+void fr_query_end(fr_view *view);
+
+/* [async] These four and fr_query_destroy_all apply CHANGED and ADDED terms without using the
+ * changes up; with such a term they are FR_ERROR_ACCESS in an async callback. */
+size_t fr_query_count(const fr_query *query);
+fr_entity fr_query_first(const fr_query *query);
+fr_entity fr_query_unique(const fr_query *query); /* FR_NO_ENTITY unless exactly one matches */
+/* Copies up to `capacity` handles out, in iteration order, and returns how many match in all. */
+size_t fr_query_entities(const fr_query *query, fr_entity *entities, size_t capacity);
+/* [async] Structural. fr_entity_destroy of every entity that matches now, or of none. */
+fr_result fr_query_destroy_all(fr_query *query);
+
+/* Each view is folded, as an async callback, into a partial result of its own that starts as a
+ * copy of `identity`. The driver then combines the partials into the total, in view order. */
+typedef struct fr_reduce_desc {
+    size_t size;          /* of a partial; they are 64-byte aligned */
+    const void *identity; /* default: zeroes */
+    void (*fold)(const fr_view *view, void *partial, void *context);
+    void (*combine)(void *total, const void *partial, void *context);
+    void *context;
+} fr_reduce_desc;
+
+/* [driver] Runs a pass and waits for it; `total` is the same, bit for bit, at any thread count.
+ * Fails as fr_query_each_async does, or with the first failure in `fold`. */
+fr_result fr_query_reduce(fr_query *query, const fr_reduce_desc *desc, void *total);
+
+/* ---- Other work for the thread pool ------------------------------------------------------- */
+
+/* [driver] Runs `fn` over pieces of [0, count), each at most `batch_size` long (0: a default), and
+ * returns when all are done, with the first failure among them. `fn` is an async callback with no
+ * declared components. */
+typedef void (*fr_range_fn)(size_t begin, size_t end, uint32_t thread, void *context);
+fr_result fr_parallel_for(fr_registry *registry, size_t count, size_t batch_size, fr_range_fn fn,
+                          void *context);
+
+/* ---- Removals and observers --------------------------------------------------------------- */
+
+/* [driver] The entities that lost the type, by removal or destruction, since the calling system
+ * last asked, oldest first. Its first call starts the log and gives none, so make it in `init`.
+ * The array lasts until the next sync point or immediate change. */
+fr_result fr_component_removed(fr_registry *registry, fr_type type, const fr_entity **entities,
+                               size_t *count);
+
+typedef struct fr_observer {
+    uint64_t value;
+} fr_observer;
+
+typedef struct fr_change {
+    fr_entity entity;
+    fr_type type;
+    const void *value;    /* the new value, or the one about to be removed; NULL for a tag */
+    const void *previous; /* the replaced value; otherwise NULL */
+} fr_change;
+
+typedef void (*fr_change_fn)(fr_registry *registry, const fr_change *change, void *context);
+
+/* Observers run on the driver as each change is applied, in the order they were registered, and
+ * under the rules of an iteration. Writes in place, restores, loads that replace the world and
+ * fr_registry_destroy call none. */
+typedef struct fr_observer_desc {
+    fr_type type;
+    fr_change_fn on_add;     /* after the add, create, spawn (and its `init`) or clone */
+    fr_change_fn on_replace; /* after an add of a type that the entity had */
+    fr_change_fn on_remove;  /* before the remove or destroy */
+    void *context;
+} fr_observer_desc;
+
+/* [driver] One registered by a system or service ends with it, as a subscription does. */
+fr_result fr_observer_register(fr_registry *registry, const fr_observer_desc *desc,
+                               fr_observer *observer);
+/* [driver] FR_ERROR_NOT_FOUND, without a call of on_error, if it is not registered. */
+fr_result fr_observer_unregister(fr_registry *registry, fr_observer observer);
+
+/* ---- Hierarchy, clones and prefabs -------------------------------------------------------- */
+
+/* [async] Structural. Makes `child` the last child of `parent`, or a root if that is
+ * FR_NO_ENTITY. FR_ERROR_STALE if either is dead. A link that would close a cycle is
+ * FR_ERROR_ARGUMENT, from the sync point if it was recorded. */
+fr_result fr_entity_set_parent(fr_registry *registry, fr_entity child, fr_entity parent);
+
+/* [async] FR_NO_ENTITY, which is no failure, if there is none or the entity is dead. */
+fr_entity fr_entity_parent(const fr_registry *registry, fr_entity entity);
+fr_entity fr_entity_first_child(const fr_registry *registry, fr_entity entity);
+fr_entity fr_entity_next_sibling(const fr_registry *registry, fr_entity entity);
+
+/* An async callback with no declared components. `parent_world` is NULL unless the entity has a
+ * parent that has both types. */
+typedef void (*fr_propagate_fn)(void *world, const void *local, const void *parent_world,
+                                void *context);
+
+typedef struct fr_propagate_desc {
+    fr_type local;
+    fr_type world;
+    fr_propagate_fn fn;
+    void *context;
+} fr_propagate_desc;
+
+/* [driver] Computes `world` for the entities that have both types, parents first, in parallel, and
+ * returns when done. It skips those whose `local`, parent and ancestors are as they were at the
+ * last call with these two types. Disabled entities and prefabs take part. FR_ERROR_STATE inside
+ * an iteration or an observer. */
+fr_result fr_hierarchy_propagate(fr_registry *registry, const fr_propagate_desc *desc);
+
+/* [async] Structural, and fails as fr_entity_create and fr_entity_spawn do, or with
+ * FR_ERROR_STALE. Copies `source` and its descendants, as they are when the change is applied,
+ * through their `copy` hooks; the copy is a root. Described handles that point into the subtree
+ * point into the copy. `values` are then added to the copy's root, and taken over. */
+fr_entity fr_entity_clone(fr_registry *registry, fr_entity source, const fr_value *values,
+                          size_t value_count);
+
+/* [async] Structural. Tags `root` and its present descendants fr_prefab, so that queries skip
+ * them. FR_ERROR_STALE if it is dead. */
+fr_result fr_prefab_make(fr_registry *registry, fr_entity root);
+/* [async] fr_entity_clone, but the copies are not tagged fr_prefab. */
+fr_entity fr_prefab_instantiate(fr_registry *registry, fr_entity prefab, const fr_value *values,
+                                size_t value_count);
+/* [async] Structural, and deterministic anywhere. desc->count instances, all or none: the values
+ * are copied over each root's, and `init` iterates over the roots. */
+fr_result fr_prefab_spawn(fr_registry *registry, fr_entity prefab, const fr_spawn_desc *desc);
+
+/* FR_INSTANTIATE(r, turret, FR_VALUE(Position, {4, 2})) */
+#define FR_INSTANTIATE(registry, prefab, ...)                                                      \
+    fr_prefab_instantiate(registry, prefab, FR_LIST_(fr_value, __VA_ARGS__))
+
+/* ---- Services ----------------------------------------------------------------------------- */
+
+/* Before `init` runs, the pointer at `offset` in the state is set to that service or system. */
+typedef struct fr_injection {
+    const char *name;
+    size_t offset;
+} fr_injection;
+
+/* Compiles only for a pointer field. */
+/* clang-format off */
+#define FR_INJECT(State, field, name)                                                              \
+    {name, offsetof(State, field) + 0 * sizeof(FR_POINTER_CHECK_(FR_MEMBER_(State, field)))}
+/* clang-format on */
+#define FR_MAX_INJECTIONS 16
+
+/* A singleton: an `instance` that stays yours, or state that is constructed when first needed. */
+typedef struct fr_service_desc {
+    const char *name;
+    void *instance;
+    size_t state_size;
+    const void *initial_state; /* copied at registration; default: zeroes */
+    fr_injection inject[FR_MAX_INJECTIONS];
+    fr_result (*init)(fr_registry *registry, void *self);
+    void (*destroy)(fr_registry *registry, void *self); /* only after a successful init */
+} fr_service_desc;
+
+/* [driver] FR_ERROR_EXISTS if a service or system has the name. */
+fr_result fr_service_register(fr_registry *registry, const fr_service_desc *desc);
+/* [driver] FR_ERROR_NOT_FOUND; FR_ERROR_STATE while something constructed has it injected. */
+fr_result fr_service_unregister(fr_registry *registry, const char *name);
+/* [driver] The service, or a system's state, constructed if need be. FR_ERROR_NOT_FOUND, or fails
+ * as fr_registry_build does. */
+void *fr_service_get(fr_registry *registry, const char *name);
+
+/* ---- Systems and pipelines ---------------------------------------------------------------- */
+
+typedef struct fr_system_id {
+    uint32_t value; /* dense from 1, and the same for the same name throughout the process */
+} fr_system_id;
+
+typedef struct fr_pipeline_id {
+    uint32_t value; /* stable, and never reused by its registry */
+} fr_pipeline_id;
+
+/* A system is a service with frame hooks. Every function is optional. */
+typedef struct fr_system_vtable {
+    const char *name;
+    size_t state_size;
+    const void *initial_state;
+    fr_injection inject[FR_MAX_INJECTIONS];
+    fr_result (*init)(fr_registry *registry, void *self);
+    void (*destroy)(fr_registry *registry, void *self);
+    void (*pre_update)(fr_registry *registry, void *self, float dt);
+    void (*update)(fr_registry *registry, void *self, float dt);
+    void (*post_update)(fr_registry *registry, void *self, float dt);
+    void (*reload)(fr_registry *registry, void *self); /* see fr_system_replace */
+} fr_system_vtable;
+
+#define FR_MAX_LISTED_SYSTEMS 256
+
+typedef struct fr_pipeline_desc {
+    const char *name; /* default: "Pipeline <id>" */
+    float rate;       /* in Hz; 0 or less: every frame */
+    bool catch_up;    /* run as often in a frame as the rate asks, instead of once at most */
+    /* In running order. One that is already registered is shared. fr_system_register adds more. */
+    const fr_system_vtable *systems[FR_MAX_LISTED_SYSTEMS];
+} fr_pipeline_desc;
+
+/* Its pointers last until the next edit of a pipeline or system. */
+typedef struct fr_pipeline_info {
+    const char *name;
+    float rate;
+    float interval; /* seconds; 0 for every frame */
+    float alpha;    /* accumulated time over interval, 0 to 1, for render interpolation */
+    bool catch_up;
+    bool enabled;
+    const fr_system_id *systems;
+    size_t system_count;
+} fr_pipeline_info;
+
+/* An `index` is the position that the item ends up at. Past the end means last. */
+#define FR_APPEND SIZE_MAX
+
+/* [driver] Edits show at once, but a running frame keeps its schedule. An absent pipeline is
+ * FR_ERROR_NOT_FOUND. Registering is FR_ERROR_EXISTS if a service has a listed system's name.
+ * Unregistering takes along the systems that no other pipeline lists, and fails as
+ * fr_system_unregister does. Disabling clears the accumulator; changing the rate keeps it. */
+fr_result fr_pipeline_register(fr_registry *registry, const fr_pipeline_desc *desc, size_t index,
+                               fr_pipeline_id *id);
+fr_result fr_pipeline_unregister(fr_registry *registry, fr_pipeline_id id);
+fr_result fr_pipeline_move(fr_registry *registry, fr_pipeline_id id, size_t index);
+fr_result fr_pipeline_set_name(fr_registry *registry, fr_pipeline_id id, const char *name);
+fr_result fr_pipeline_set_rate(fr_registry *registry, fr_pipeline_id id, float rate);
+fr_result fr_pipeline_set_enabled(fr_registry *registry, fr_pipeline_id id, bool enabled);
+
+/* [idle] A frame of this pipeline alone, even if disabled, with this dt; no accumulator changes.
+ * For an editor's single step, and for replaying ticks. Fails as fr_registry_update does. */
+fr_result fr_pipeline_run(fr_registry *registry, fr_pipeline_id id, float dt);
+
+/* [driver] Look-ups go in execution order. False means "none", and is not a failure. */
+size_t fr_pipeline_count(const fr_registry *registry);
+bool fr_pipeline_at(const fr_registry *registry, size_t index, fr_pipeline_id *id);
+bool fr_pipeline_find(const fr_registry *registry, const char *name, fr_pipeline_id *id);
+bool fr_pipeline_containing(const fr_registry *registry, fr_system_id system, fr_pipeline_id *id);
+bool fr_pipeline_get(const fr_registry *registry, fr_pipeline_id id, fr_pipeline_info *info);
+
+/* [any] The id for a name, registered or not. FR_ERROR_LIMIT past 255 bytes or 65,535 names. */
+fr_system_id fr_system_id_of(const char *name);
+/* [any] NULL, which is no failure, for an id that was never given out. */
+const char *fr_system_name(fr_system_id system);
+
+/* [driver] FR_ERROR_EXISTS if the name is taken; FR_ERROR_NOT_FOUND for an absent pipeline. */
+fr_result fr_system_register(fr_registry *registry, const fr_system_vtable *vtable,
+                             fr_pipeline_id pipeline, size_t index);
+/* [driver] Takes it out of every pipeline. In a frame, its `destroy` runs when the frame ends.
+ * FR_ERROR_NOT_FOUND; FR_ERROR_STATE while something constructed has it injected. */
+fr_result fr_system_unregister(fr_registry *registry, fr_system_id system);
+/* [idle] Swaps in the functions of a rebuilt plugin, keeping state and place. The name
+ * (FR_ERROR_NOT_FOUND) and state_size must match. The old subscriptions and observers end, and
+ * `reload` runs in place of `destroy` and `init`. */
+fr_result fr_system_replace(fr_registry *registry, const fr_system_vtable *vtable);
+/* [driver] Leaves the system in that pipeline alone. FR_ERROR_NOT_FOUND if either is absent. */
+fr_result fr_system_move(fr_registry *registry, fr_system_id system, fr_pipeline_id pipeline,
+                         size_t index);
+/* [driver] */
+bool fr_system_registered(const fr_registry *registry, fr_system_id system);
+
+/* ---- Events ------------------------------------------------------------------------------- */
+
+typedef struct fr_listener {
+    uint64_t value;
+} fr_listener;
+
+/* Runs under the rules of whoever sent the event. */
+typedef void (*fr_event_fn)(fr_registry *registry, const void *event, void *context);
+
+/* [any] Made in a listener or async callback, it is pending until the next flush. Made by a system
+ * or service, it ends with it. With strict_determinism, subscribing, unsubscribing and sending are
+ * FR_ERROR_STATE in an async callback. */
+fr_result fr_event_subscribe(fr_registry *registry, fr_type type, fr_event_fn fn, void *context,
+                             fr_listener *listener);
+/* [any] Outside listeners and async callbacks it waits for calls under way on other threads, so
+ * the context can be freed. FR_ERROR_NOT_FOUND, without a call of on_error, if it is gone. */
+fr_result fr_event_unsubscribe(fr_registry *registry, fr_listener listener);
+
+/* [any] Calls the listeners now, on the calling thread, in the order they subscribed. A NULL event
+ * stands for all zeroes. The 65th nested send is FR_ERROR_LIMIT. */
+fr_result fr_event_send(fr_registry *registry, fr_type type, const void *event);
+/* [any] Copies the event; the driving thread delivers it at the next sync point. */
+fr_result fr_event_post(fr_registry *registry, fr_type type, const void *event);
+/* [driver] Activates pending listeners and drops expired ones. Each update does this. */
+fr_result fr_event_flush(fr_registry *registry);
+
+#define FR_SEND(registry, T, ...) fr_event_send(registry, FR_ID(T), FR_PTR_(T, __VA_ARGS__))
+#define FR_POST(registry, T, ...) fr_event_post(registry, FR_ID(T), FR_PTR_(T, __VA_ARGS__))
+
+/* ---- Inspection, for editors -------------------------------------------------------------- */
+
+/* Its pointers last until the next structural change. */
+typedef struct fr_archetype_info {
+    const char *name; /* its types' names, sorted: "Position, Velocity" */
+    size_t entity_count;
+    size_t chunk_count; /* those in use */
+    const fr_type *types;
+    size_t type_count;
+} fr_archetype_info;
+
+typedef void (*fr_archetype_fn)(const fr_archetype_info *info, void *context);
+
+/* [async] Only archetypes that hold entities count. An entity without components is in none. */
+size_t fr_archetype_count(const fr_registry *registry);
+/* [driver] An iteration over them, in the order that queries use. */
+fr_result fr_archetype_each(fr_registry *registry, fr_archetype_fn fn, void *context);
+/* [driver] False, which is no failure, if the entity is dead or has no components. */
+bool fr_archetype_of(const fr_registry *registry, fr_entity entity, fr_archetype_info *info);
+
+/* [driver] Both copy up to `capacity` handles out and return how many there are in all: those of
+ * the archetype that has info->types, in row order; or every entity, in order of index. */
+size_t fr_archetype_entities(const fr_registry *registry, const fr_archetype_info *info,
+                             fr_entity *entities, size_t capacity);
+size_t fr_entity_list(const fr_registry *registry, fr_entity *entities, size_t capacity);
+
+/* [driver] The type that the registry holds under this name; failing that, or with a NULL
+ * registry, the one defined last. 0, which is no failure, if there is none. */
+fr_type fr_type_find(const fr_registry *registry, const char *name);
+
+/* ---- Field descriptions ------------------------------------------------------------------- */
+
+typedef enum fr_field_kind {
+    FR_FIELD_BOOL = 1,
+    FR_FIELD_CHAR,     /* an array of them prints as text */
+    FR_FIELD_SIGNED,   /* 1, 2, 4 or 8 bytes */
+    FR_FIELD_UNSIGNED, /* 1, 2, 4 or 8 bytes */
+    FR_FIELD_FLOAT,    /* 4 or 8 bytes */
+    FR_FIELD_ENTITY,
+    FR_FIELD_STRUCT /* of `type`, which is described first */
+} fr_field_kind;
+
+typedef struct fr_field {
+    const char *name;
+    fr_field_kind kind;
+    fr_type type; /* for FR_FIELD_STRUCT */
+    size_t offset;
+    size_t size;  /* of one element */
+    size_t count; /* of elements; 1 unless it is an array */
+} fr_field;
+
+/* FR_FIELD and FR_ARRAY find out what kind of number the member holds. */
+#define FR_FIELD(T, member) FR_FIELD_(T, member, member, FR_KIND_(FR_MEMBER_(T, member)), 0)
+#define FR_ARRAY(T, member) FR_FIELD_(T, member, member[0], FR_KIND_(FR_MEMBER_(T, member)[0]), 0)
+/* These two take one element or an array. */
+#define FR_HANDLE(T, member) FR_ELEMENTS_(T, member, FR_FIELD_ENTITY, 0, sizeof(fr_entity))
+#define FR_NESTED(T, member, U) FR_ELEMENTS_(T, member, FR_FIELD_STRUCT, FR_ID(U), sizeof(U))
+
+#define FR_FIELD_(T, member, element, kind, type)                                                  \
+    FR_ELEMENTS_(T, member, kind, type, sizeof(FR_MEMBER_(T, element)))
+/* clang-format off */
+#define FR_ELEMENTS_(T, member, kind, type, size)                                                  \
+    {#member, kind, type, offsetof(T, member), size, sizeof(FR_MEMBER_(T, member)) / (size)}
+/* clang-format on */
+
+typedef struct fr_writer fr_writer;
+
+typedef struct fr_layout_desc {
+    fr_type type;
+    const fr_field *fields; /* saves, hashes and comparisons pass over all other bytes */
+    size_t field_count;
+    const void *defaults; /* a value whose fields fill in those that a save lacks; default: zero */
+    /* For what a value owns; set both or neither. They are component hooks, and are not called for
+     * an all-zero value. `load` gets the value with its fields set and the bytes `save` wrote. */
+    fr_result (*save)(void *context, const void *value, fr_writer *writer);
+    fr_result (*load)(void *context, void *value, const void *bytes, size_t size);
+    void *context;
+} fr_layout_desc;
+
+/* [driver] Describes a type to this registry, replacing any earlier description. */
+fr_result fr_layout_register(fr_registry *registry, const fr_layout_desc *desc);
+/* [driver] False, which is no failure, if the type is not described. The pointers last until it is
+ * described again or unregistered. */
+bool fr_layout_get(const fr_registry *registry, fr_type type, fr_layout_desc *desc);
+/* [any] For `save` hooks: appends bytes. */
+fr_result fr_writer_put(fr_writer *writer, const void *bytes, size_t size);
+
+/* [driver] Prints a value as snprintf does, and returns the length of the whole text:
+ * "{x: 1, y: 2}". A type that is not described prints as hexadecimal bytes. */
+size_t fr_value_print(const fr_registry *registry, fr_type type, const void *value, char *text,
+                      size_t capacity);
+
+/* FR_DESCRIBE(r, Turret, FR_FIELD(Turret, range), FR_HANDLE(Turret, target)) */
+#define FR_DESCRIBE(registry, T, ...)                                                              \
+    fr_layout_register(registry,                                                                   \
+                       FR_DESC_(fr_layout_desc, FR_ID(T), FR_LIST_(fr_field, __VA_ARGS__), NULL,   \
+                                NULL, NULL, NULL))
+
+/* ---- Snapshots and hashes ----------------------------------------------------------------- */
+
+/* The world at one moment: components, row order, generations, the free list, resources,
+ * hierarchy and the pipelines' accumulators. Not the state of systems and services. */
+typedef struct fr_snapshot fr_snapshot;
+
+typedef struct fr_snapshot_desc {
+    bool without_time; /* leave the accumulators out, so that a restore keeps real-time pacing */
+} fr_snapshot_desc;
+
+/* [any] An empty snapshot that uses the registry's allocator. It may outlive the registry, but
+ * not the hooks of the owning components that it holds. NULL desc: all defaults. */
+fr_snapshot *fr_snapshot_create(fr_registry *registry, const fr_snapshot_desc *desc);
+/* [any] NULL does nothing. */
+void fr_snapshot_destroy(fr_snapshot *snapshot);
+
+/* [synced] Replaces what the snapshot holds, copying only what changed since it last matched this
+ * registry. FR_ERROR_STATE for a non-zero value with `destroy` but no `copy`, or what a `copy`
+ * returned. */
+fr_result fr_snapshot_take(fr_registry *registry, fr_snapshot *snapshot);
+/* [synced] Makes the world, of this registry or another, what the snapshot holds. Change readers
+ * then see everything as changed. FR_ERROR_STATE if nothing was taken or the registry's hooks do
+ * not fit, FR_ERROR_LIMIT past max_entities, or what a `copy` returned. */
+fr_result fr_snapshot_restore(fr_registry *registry, fr_snapshot *snapshot);
+
+/* [synced] Equal for equal worlds on any run, build, platform and thread count. It covers what a
+ * snapshot holds except the accumulators; of a described type only the fields and what `save`
+ * writes. An owning type that is not described counts only by its presence. */
+fr_result fr_world_hash(fr_registry *registry, uint64_t *hash);
+
+typedef struct fr_difference {
+    bool found;
+    fr_entity entity; /* FR_NO_ENTITY for a resource or the free list */
+    fr_type type;     /* 0 unless a component or resource differs */
+    char field[256];  /* its path, such as "wheels[2].radius"; empty if there is none */
+    char text[512];   /* all of it in words, with both values */
+} fr_difference;
+
+/* [synced] for both. Finds the first place at which they differ in what fr_world_hash covers. */
+fr_result fr_world_compare(fr_registry *first, fr_registry *second, fr_difference *difference);
+
+/* ---- Save files --------------------------------------------------------------------------- */
+
+typedef struct fr_bytes {
+    void *data;
+    size_t size;
+} fr_bytes;
+
+/* [synced] Encodes the world as docs/save-format.md describes. FR_ERROR_STATE, by name, for an
+ * owning type without `save`, or what a `save` returned. */
+fr_result fr_world_save(fr_registry *registry, fr_bytes *bytes);
+/* [any] Releases what fr_world_save gave, and empties `bytes`. */
+void fr_bytes_release(fr_registry *registry, fr_bytes *bytes);
+/* [synced] Replaces the file atomically: after FR_ERROR_IO or a crash, the old one is whole. */
+fr_result fr_world_save_file(fr_registry *registry, const char *path);
+
+typedef struct fr_load_desc {
+    /* Add the saved entities under new handles instead of replacing the world. Described handles
+     * are remapped, or become FR_NO_ENTITY; resources that the world has stay as they are. */
+    bool merge;
+    bool skip_unknown; /* pass over unknown types and fields that cannot be converted */
+    /* Optional: an iteration over the loaded entities, once all are in place. */
+    void (*on_entity)(void *context, fr_entity saved, fr_entity loaded);
+    void *context;
+} fr_load_desc;
+
+/* [synced] NULL desc: replace the world, keeping handles. FR_ERROR_FORMAT for a bad save or an
+ * impossible conversion, FR_ERROR_NOT_FOUND for an unknown type, FR_ERROR_LIMIT past max_entities,
+ * FR_ERROR_IO, or what a `load` returned. */
+fr_result fr_world_load(fr_registry *registry, const void *data, size_t size,
+                        const fr_load_desc *desc);
+fr_result fr_world_load_file(fr_registry *registry, const char *path, const fr_load_desc *desc);
+
+/* ---- Profiler ----------------------------------------------------------------------------- */
+
+typedef struct fr_profiler_desc {
+    size_t max_bytes; /* for all threads' zones, the oldest giving way; default 16 MiB */
+    /* Optional, both or neither: told of each zone on the thread that runs it, to forward it to
+     * another profiler. They may not call the registry. */
+    void (*begin)(void *context, const char *name, uint32_t thread);
+    void (*end)(void *context, uint32_t thread);
+    void *context;
+} fr_profiler_desc;
+
+/* [idle] Starts afresh. NULL desc: all defaults. */
+fr_result fr_profiler_start(fr_registry *registry, const fr_profiler_desc *desc);
+/* [idle] The zones stay until the next start or fr_registry_trim. */
+fr_result fr_profiler_stop(fr_registry *registry);
+/* [idle] Writes the zones as Chrome trace JSON, running or stopped. FR_ERROR_STATE if there was no
+ * start, or FR_ERROR_IO. */
+fr_result fr_profiler_write(fr_registry *registry, const char *path);
+
+/* [async] A zone of your own. They nest, and one left open ends with the hook or callback that
+ * began it. Both do nothing while the profiler is off. */
+void fr_zone_begin(fr_registry *registry, const char *name);
+void fr_zone_end(fr_registry *registry);
+
+/* Totals since the profiler started: subtract two readings for an overlay. */
+typedef struct fr_system_timing {
+    double hook_seconds;  /* in its hooks, on the driver, async work done meanwhile aside */
+    double async_seconds; /* in the async callbacks it started, over all threads */
+    uint64_t calls;       /* of its hooks */
+} fr_system_timing;
+
+/* [driver] False, which is no failure, if the system is not registered. */
+bool fr_profiler_timing(const fr_registry *registry, fr_system_id system, fr_system_timing *timing);
+
+#if defined(__GNUC__) && !defined(_WIN32)
+#pragma GCC visibility pop
+#endif
+
+/* ---- What the macros are made of, in each language ---------------------------------------- */
+
+#ifndef __cplusplus
+
+#define FR_TYPE_NAMED_(T, name) FR_DECLARE_(T, name, sizeof(T), _Alignof(T))
+#define FR_CAST_(T, value) ((T)(value))
+#define FR_PTR_(T, ...) ((const T[1]){__VA_ARGS__})
+#define FR_DESC_(T, ...) (&(const T){__VA_ARGS__})
+#define FR_LIST_(T, ...) (const T[]){__VA_ARGS__}, sizeof((const T[]){__VA_ARGS__}) / sizeof(T)
+#define FR_ADDRESS_(variable) ((void *)&(variable))
+#define FR_CONTEXT_(data, size) ((fr_context){(data), (size)})
+#define FR_MEMBER_(T, member) (((T *)0)->member)
+#define FR_POINTER_CHECK_(member) ((member) == (void *)1)
+/* clang-format off */
+#define FR_KIND_(member)                                                                           \
+    _Generic((member), bool: FR_FIELD_BOOL, char: FR_FIELD_CHAR,                                   \
+             signed char: FR_FIELD_SIGNED, unsigned char: FR_FIELD_UNSIGNED,                       \
+             short: FR_FIELD_SIGNED, unsigned short: FR_FIELD_UNSIGNED,                            \
+             int: FR_FIELD_SIGNED, unsigned: FR_FIELD_UNSIGNED,                                    \
+             long: FR_FIELD_SIGNED, unsigned long: FR_FIELD_UNSIGNED,                              \
+             long long: FR_FIELD_SIGNED, unsigned long long: FR_FIELD_UNSIGNED,                    \
+             float: FR_FIELD_FLOAT, double: FR_FIELD_FLOAT)
+/* clang-format on */
+
+#else
+} /* extern "C" */
+
+extern "C++" {
+/* The temporaries that these point to last until the end of the calling expression. */
+template <typename T> const T *fr_pointer_(const T &value) {
+    return &value;
+}
+
+template <typename T> const T *fr_items_(const std::initializer_list<T> &items) {
+    return items.begin();
+}
+
+/* Never called: its result has one byte for each item. */
+template <typename T, size_t N> char (&fr_count_(const T (&items)[N]))[N];
+
+template <typename T> void *fr_address_(const T &variable) {
+    static_assert(std::is_trivially_copyable<T>::value, "FR_COPY copies with memcpy");
+    return const_cast<T *>(&variable);
+}
+
+template <typename T> constexpr fr_field_kind fr_kind_() {
+    if constexpr (std::is_enum<T>::value) {
+        return fr_kind_<std::underlying_type_t<T>>();
+    } else {
+        static_assert(std::is_arithmetic<T>::value, "use FR_ARRAY, FR_HANDLE or FR_NESTED");
+        return std::is_same<T, bool>::value       ? FR_FIELD_BOOL
+               : std::is_same<T, char>::value     ? FR_FIELD_CHAR
+               : std::is_floating_point<T>::value ? FR_FIELD_FLOAT
+               : std::is_signed<T>::value         ? FR_FIELD_SIGNED
+                                                  : FR_FIELD_UNSIGNED;
+    }
+}
+}
+
+#define FR_TYPE_NAMED_(T, name)                                                                    \
+    static_assert(std::is_trivially_copyable<T>::value, #T " cannot be moved by memcpy");          \
+    FR_DECLARE_(T, name, sizeof(T), alignof(T))
+#define FR_CAST_(T, value) static_cast<T>(value)
+#define FR_PTR_(T, ...) fr_pointer_<T>(__VA_ARGS__)
+#define FR_DESC_(T, ...) fr_pointer_<T>({__VA_ARGS__})
+#define FR_LIST_(T, ...) fr_items_<T>({__VA_ARGS__}), sizeof(fr_count_<T>({__VA_ARGS__}))
+#define FR_ADDRESS_(variable) fr_address_(variable)
+#define FR_CONTEXT_(data, size) (fr_context{(data), (size)})
+#define FR_MEMBER_(T, member) (static_cast<T *>(nullptr)->member)
+#define FR_POINTER_CHECK_(member) static_cast<const volatile void *>(member)
+#define FR_KIND_(member) fr_kind_<std::decay_t<decltype(member)>>()
+
+#endif
+
+#endif
