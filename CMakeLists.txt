@@ -1,0 +1,63 @@
+cmake_minimum_required(VERSION 3.20)
+
+# The header is the one place that states the version.
+file(READ include/freyr.h freyr_header)
+set(freyr_version_parts "")
+foreach(part MAJOR MINOR PATCH)
+    string(REGEX MATCH "#define FR_VERSION_${part} +([0-9]+)" definition "${freyr_header}")
+    list(APPEND freyr_version_parts ${CMAKE_MATCH_1})
+endforeach()
+list(JOIN freyr_version_parts . freyr_version)
+
+project(freyr VERSION ${freyr_version} LANGUAGES C
+    DESCRIPTION "A parallel, deterministic entity component system for games")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/freyr.h)
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" freyr_is_top_level)
+option(FREYR_BUILD_TESTS "Build the tests and the benchmark (needs cmocka)" ${freyr_is_top_level})
+option(FREYR_BUILD_EXAMPLES "Build the examples" ${freyr_is_top_level})
+option(FREYR_INSTALL "Install the library, its CMake package and freyr.pc" ${freyr_is_top_level})
+option(FREYR_STRESS "Use tiny internal thresholds, so that small tests reach rare paths" OFF)
+option(FREYR_WERROR "Treat compiler warnings as errors" OFF)
+set(FREYR_SANITIZE "" CACHE STRING "Sanitizer to build with: address (with UBSan) or thread")
+
+get_property(freyr_is_multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+if(freyr_is_top_level AND NOT freyr_is_multi_config AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(.cmake/flags.cmake)
+include(.cmake/dependencies.cmake)
+
+freyr_require(CK "Concurrency Kit" HEADER ck_ring.h
+    PACKAGES "libck-dev (Debian, Ubuntu), concurrencykit (Homebrew), libck (Arch), ck-dev (Alpine)")
+find_package(Threads REQUIRED)
+
+file(GLOB freyr_sources CONFIGURE_DEPENDS src/*/*.c)
+if(NOT freyr_sources)
+    set(freyr_sources ${PROJECT_BINARY_DIR}/empty.c)
+    file(WRITE ${freyr_sources} "#include <freyr.h>\n")
+endif()
+add_library(freyr STATIC ${freyr_sources})
+add_library(freyr::freyr ALIAS freyr)
+target_include_directories(freyr
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+    PRIVATE src)
+target_include_directories(freyr SYSTEM PRIVATE ${FREYR_CK_INCLUDE_DIR})
+target_compile_features(freyr PUBLIC c_std_11)
+target_compile_definitions(freyr PRIVATE $<$<BOOL:${FREYR_STRESS}>:FR_STRESS=1>)
+target_compile_options(freyr PRIVATE -Wconversion -Wshadow)
+target_link_libraries(freyr PUBLIC Threads::Threads m)
+# The header gives the public functions default visibility; the rest stay out of a host's exports.
+set_target_properties(freyr PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+
+include(.cmake/folders.cmake)
+if(FREYR_BUILD_TESTS)
+    enable_testing()
+endif()
+if(FREYR_BUILD_EXAMPLES)
+    add_subdirectory(examples)
+endif()
+if(FREYR_BUILD_TESTS)
+    add_subdirectory(tests)
+endif()

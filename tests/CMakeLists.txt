@@ -1,0 +1,21 @@
+freyr_require(CMOCKA cmocka HEADER cmocka.h LIBRARY cmocka
+    PACKAGES "libcmocka-dev (Debian, Ubuntu), cmocka (Homebrew, Arch), cmocka-dev (Alpine)"
+    OTHERWISE "Only the tests need it: -DFREYR_BUILD_TESTS=OFF builds without them.")
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(freyr_test_support STATIC ${support_sources})
+target_include_directories(freyr_test_support PUBLIC support)
+target_include_directories(freyr_test_support SYSTEM PUBLIC ${FREYR_CMOCKA_INCLUDE_DIR})
+target_link_libraries(freyr_test_support PUBLIC freyr::freyr ${FREYR_CMOCKA_LIBRARY})
+
+# freyr_add_test(<name> SOURCES <file>... [LIBRARIES <library>...])
+#
+# Builds a cmocka executable with tests/support, as target <name>, and registers it with CTest.
+function(freyr_add_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+    add_executable(${name} ${arg_SOURCES})
+    target_link_libraries(${name} PRIVATE freyr_test_support ${arg_LIBRARIES})
+    add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+freyr_add_folders()
