@@ -18,6 +18,7 @@ option(FREYR_BUILD_TESTS "Build the tests and the benchmark (needs cmocka)" ${fr
 option(FREYR_BUILD_EXAMPLES "Build the examples" ${freyr_is_top_level})
 option(FREYR_INSTALL "Install the library, its CMake package and freyr.pc" ${freyr_is_top_level})
 option(FREYR_STRESS "Use tiny internal thresholds, so that small tests reach rare paths" OFF)
+option(FREYR_COVERAGE "Count the library's executed lines for gcov" OFF)
 option(FREYR_WERROR "Treat compiler warnings as errors" OFF)
 set(FREYR_SANITIZE "" CACHE STRING "Sanitizer to build with: address (with UBSan) or thread")
 
@@ -28,6 +29,7 @@ endif()
 
 include(.cmake/flags.cmake)
 include(.cmake/dependencies.cmake)
+include(.cmake/plugins.cmake)
 
 freyr_require(CK "Concurrency Kit" HEADER ck_ring.h
     PACKAGES "libck-dev (Debian, Ubuntu), concurrencykit (Homebrew), libck (Arch), ck-dev (Alpine)")
@@ -40,16 +42,34 @@ if(NOT freyr_sources)
 endif()
 add_library(freyr STATIC ${freyr_sources})
 add_library(freyr::freyr ALIAS freyr)
-target_include_directories(freyr
-    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-    PRIVATE src)
+target_include_directories(freyr PRIVATE src)
 target_include_directories(freyr SYSTEM PRIVATE ${FREYR_CK_INCLUDE_DIR})
-target_compile_features(freyr PUBLIC c_std_11)
 target_compile_definitions(freyr PRIVATE $<$<BOOL:${FREYR_STRESS}>:FR_STRESS=1>)
 target_compile_options(freyr PRIVATE -Wconversion -Wshadow)
 target_link_libraries(freyr PUBLIC Threads::Threads m)
-# The header gives the public functions default visibility; the rest stay out of a host's exports.
-set_target_properties(freyr PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+set_target_properties(freyr PROPERTIES POSITION_INDEPENDENT_CODE ON)
+if(NOT WIN32)
+    # The header gives the public functions default visibility; a host exports only those.
+    set_target_properties(freyr PROPERTIES C_VISIBILITY_PRESET hidden)
+endif()
+if(FREYR_COVERAGE)
+    target_compile_options(freyr PRIVATE --coverage -fprofile-update=atomic)
+    target_link_options(freyr INTERFACE --coverage)
+endif()
+
+# A plugin gets the header alone: its calls are bound to the host's copy when it is loaded.
+add_library(freyr_plugin INTERFACE)
+add_library(freyr::plugin ALIAS freyr_plugin)
+set_target_properties(freyr_plugin PROPERTIES EXPORT_NAME plugin)
+target_link_options(freyr_plugin INTERFACE
+    "$<$<PLATFORM_ID:Darwin>:LINKER:-undefined,dynamic_lookup>")
+
+target_include_directories(freyr PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_include_directories(freyr_plugin INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+
+if(FREYR_INSTALL)
+    include(.cmake/install.cmake)
+endif()
 
 include(.cmake/folders.cmake)
 if(FREYR_BUILD_TESTS)

@@ -1,0 +1,101 @@
+# shellcheck shell=bash
+# What examples/run, tests/run and .ci/run share: installing packages, configuring and building.
+# Progress goes to stderr, so that stdout is the example's or the tests' alone.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+jobs=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
+
+say() {
+    printf '==> %s\n' "$*" >&2
+}
+
+fail() {
+    printf 'error: %s\n' "$*" >&2
+    exit 1
+}
+
+has_command() {
+    command -v "$1" >/dev/null
+}
+
+has_header() {
+    local homebrew=${HOMEBREW_PREFIX:-/usr/local}/include
+    echo "#include <$1>" | "${CC:-cc}" -I"$homebrew" -E -x c - >/dev/null 2>&1
+}
+
+# Whether what a Debian package provides is here, however it was installed.
+is_present() {
+    case $1 in
+    build-essential) has_command "${CC:-cc}" && has_command "${CXX:-c++}" && has_header stdio.h ;;
+    ninja-build) has_command ninja || has_command make ;;
+    libck-dev) has_header ck_ring.h ;;
+    libcmocka-dev) has_header cmocka.h ;;
+    libsdl2-dev) has_command sdl2-config ;;
+    g++-mingw-w64-x86-64-posix) has_command x86_64-w64-mingw32-g++-posix ;;
+    g++-aarch64-linux-gnu) has_command aarch64-linux-gnu-g++ ;;
+    qemu-user) has_command qemu-aarch64 ;;
+    xz-utils) has_command xz ;;
+    wine64) dpkg-query -W -f '${Status}' wine64 2>/dev/null | grep -q 'ok installed' ;;
+    *) has_command "$1" ;;
+    esac
+}
+
+describe_package() {
+    case $1 in
+    build-essential) echo "a C and a C++ compiler (gcc or clang)" ;;
+    ninja-build) echo "ninja or make" ;;
+    libck-dev) echo "Concurrency Kit: concurrencykit (Homebrew), libck (Arch), ck-dev (Alpine)" ;;
+    libcmocka-dev) echo "cmocka: cmocka (Homebrew, Arch), cmocka-dev (Alpine)" ;;
+    libsdl2-dev) echo "SDL2: sdl2 (Homebrew, Arch), sdl2-dev (Alpine)" ;;
+    *) echo "$1" ;;
+    esac
+}
+
+# need_packages PACKAGE...: installs those that are missing with apt, or names them and stops.
+need_packages() {
+    local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    for package in "$@"; do
+        is_present "$package" || missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+
+    if ! has_command apt-get; then
+        say "These are missing:"
+        for package in "${missing[@]}"; do
+            echo "    $(describe_package "$package")" >&2
+        done
+        fail "install them with your package manager, then run this again."
+    fi
+    if [ "$(id -u)" -ne 0 ]; then
+        has_command sudo || fail "as root, run: apt-get install ${missing[*]}"
+        apt=(sudo "${apt[@]}")
+    fi
+    say "Installing with apt: ${missing[*]}"
+    # One unreachable source fails the update, though the others may have all that is needed.
+    "${apt[@]}" update >&2 || say "apt could not update every source; going on"
+    "${apt[@]}" -o DPkg::Lock::Timeout=120 install -y --no-install-recommends "${missing[@]}" >&2
+}
+
+# need_build_packages [PACKAGE...]: what the library needs, and these.
+need_build_packages() {
+    need_packages build-essential cmake ninja-build libck-dev "$@"
+}
+
+# configure FOLDER [CMAKE ARGUMENT...]: prints only if it fails.
+configure() {
+    local folder=$1 log
+    shift
+    if [ ! -e "$folder/CMakeCache.txt" ] && has_command ninja; then
+        set -- -G Ninja "$@"
+    fi
+    if ! log=$(cmake -S "$root" -B "$folder" "$@" 2>&1); then
+        echo "$log" >&2
+        fail "CMake could not configure $folder."
+    fi
+}
+
+# build FOLDER [CMAKE ARGUMENT...]
+build() {
+    say "Building in $1"
+    cmake --build "$@" --parallel "$jobs" >&2
+}

@@ -1,0 +1,28 @@
+# What `cmake --install` and `cpack -G TGZ` deliver. No file in it names an absolute path.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/freyr)
+
+install(TARGETS freyr freyr_plugin EXPORT freyr-targets
+    INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(FILES include/freyr.h TYPE INCLUDE)
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/freyr)
+
+install(EXPORT freyr-targets NAMESPACE freyr:: DESTINATION ${package_dir})
+write_basic_package_version_file(freyr-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES .cmake/freyr-config.cmake .cmake/plugins.cmake
+    ${PROJECT_BINARY_DIR}/freyr-config-version.cmake DESTINATION ${package_dir})
+
+file(RELATIVE_PATH pc_to_include
+    ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(.cmake/freyr.pc.in freyr.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/freyr.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+# A parent project has its own CPack settings.
+if(freyr_is_top_level)
+    set(CPACK_GENERATOR TGZ)
+    set(CPACK_SYSTEM_NAME ${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
+    set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+    include(CPack)
+endif()

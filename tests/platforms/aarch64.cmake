@@ -1,0 +1,9 @@
+# Toolchain for 64-bit ARM Linux, run under QEMU. `tests/run aarch64` puts Concurrency Kit and
+# cmocka in CMAKE_FIND_ROOT_PATH.
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR aarch64)
+set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
+set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)
+set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -L /usr/aarch64-linux-gnu)
+
+include(${CMAKE_CURRENT_LIST_DIR}/target_only.cmake)

@@ -1,0 +1,14 @@
+# Toolchain for 64-bit Windows: MinGW with POSIX threads, run under Wine. `tests/run windows`
+# puts Concurrency Kit and cmocka in CMAKE_FIND_ROOT_PATH.
+set(CMAKE_SYSTEM_NAME Windows)
+set(CMAKE_SYSTEM_PROCESSOR AMD64)
+set(CMAKE_C_COMPILER x86_64-w64-mingw32-gcc-posix)
+set(CMAKE_CXX_COMPILER x86_64-w64-mingw32-g++-posix)
+set(CMAKE_RC_COMPILER x86_64-w64-mingw32-windres)
+set(CMAKE_CROSSCOMPILING_EMULATOR wine)
+
+# Programs and plugins then need none of MinGW's DLLs beside them.
+set(CMAKE_EXE_LINKER_FLAGS_INIT "-static -pthread")
+set(CMAKE_MODULE_LINKER_FLAGS_INIT "-static -pthread")
+
+include(${CMAKE_CURRENT_LIST_DIR}/target_only.cmake)
