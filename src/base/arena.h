@@ -1,0 +1,52 @@
+/* Bump allocation for short-lived data that must not move. Each arena belongs to one thread; all
+ * draw their blocks from one shared pool, so memory does not grow with the thread count. */
+#ifndef FR_BASE_ARENA_H
+#define FR_BASE_ARENA_H
+
+#include "base/bytes.h"
+#include "base/memory.h"
+#include "base/os.h"
+
+typedef struct fr_block fr_block;
+
+typedef struct fr_block_pool {
+    fr_memory *memory;
+    fr_mutex lock;
+    fr_block *spare;
+} fr_block_pool;
+
+/* All zeroes is an empty arena. */
+typedef struct fr_arena {
+    fr_block *blocks; /* the one being filled comes first */
+    char *cursor;
+    size_t room;
+} fr_arena;
+
+void fr_block_pool_init(fr_block_pool *pool, fr_memory *memory);
+void fr_block_pool_trim(fr_block_pool *pool);
+void fr_block_pool_destroy(fr_block_pool *pool);
+
+bool fr_arena_grow(fr_arena *arena, fr_block_pool *pool, size_t size, size_t alignment);
+
+/* `size` is not 0. NULL if there is no memory. */
+FR_INLINE void *fr_arena_take(fr_arena *arena, fr_block_pool *pool, size_t size, size_t alignment) {
+    size_t padding = (0 - (uintptr_t)arena->cursor) & (alignment - 1);
+    if (FR_UNLIKELY(size > arena->room || padding > arena->room - size)) {
+        if (!fr_arena_grow(arena, pool, size, alignment)) {
+            return NULL;
+        }
+        padding = (0 - (uintptr_t)arena->cursor) & (alignment - 1);
+    }
+    char *taken = arena->cursor + padding;
+    arena->cursor = taken + size;
+    arena->room -= padding + size;
+    return taken;
+}
+
+/* Moves the blocks of `from`, which becomes empty, into `arena`, to be cleared with it. */
+void fr_arena_absorb(fr_arena *arena, fr_arena *from);
+/* Both forget everything taken. Rewinding keeps one block, which saves locking the pool. */
+void fr_arena_clear(fr_arena *arena, fr_block_pool *pool);
+void fr_arena_rewind(fr_arena *arena, fr_block_pool *pool);
+
+#endif

@@ -1,0 +1,79 @@
+/* Small operations on sizes and raw bytes. */
+#ifndef FR_BASE_BYTES_H
+#define FR_BASE_BYTES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "base/compiler.h"
+
+static inline size_t fr_min(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static inline size_t fr_max(size_t a, size_t b) {
+    return a > b ? a : b;
+}
+
+static inline size_t fr_align_up(size_t size, size_t power_of_two) {
+    return (size + power_of_two - 1) & ~(power_of_two - 1);
+}
+
+static inline size_t fr_divide_up(size_t size, size_t divisor) {
+    return size / divisor + (size % divisor != 0);
+}
+
+/* `value` is not 0. */
+static inline uint32_t fr_log2_floor(uint64_t value) {
+    return 63U ^ (uint32_t)__builtin_clzll(value);
+}
+
+static inline uint32_t fr_log2_ceil(uint64_t value) {
+    return value > 1 ? fr_log2_floor(value - 1) + 1 : 0;
+}
+
+/* memcpy without the call, for the sizes that most components have. */
+FR_INLINE void fr_copy_value(char *restrict to, const char *restrict from, size_t size) {
+    if (FR_LIKELY(size - 4 <= 12)) {
+        /* Word by word: a wider load of fields that were just stored one by one would stall. */
+        const size_t second = size >= 8 ? 4 : 0;
+        const size_t third = size >= 8 ? size - 8 : 0;
+        memcpy(to, from, 4);
+        memcpy(to + second, from + second, 4);
+        memcpy(to + third, from + third, 4);
+        memcpy(to + size - 4, from + size - 4, 4);
+    } else {
+        memcpy(to, from, size);
+    }
+}
+
+/* NULL `from` stands for zeroes. */
+FR_INLINE void fr_set_value(char *restrict to, const void *restrict from, size_t size) {
+    if (from != NULL) {
+        fr_copy_value(to, from, size);
+    } else {
+        memset(to, 0, size);
+    }
+}
+
+static inline bool fr_is_zero(const void *bytes, size_t size) {
+    const char *first = bytes;
+    return first == NULL || size == 0 || (*first == 0 && memcmp(first, first + 1, size - 1) == 0);
+}
+
+/* For hash tables only: nothing that is stored or compared between runs may depend on it. */
+static inline uint64_t fr_mix(uint64_t hash, uint64_t value) {
+    hash = (hash ^ value) * 0x9e3779b97f4a7c15U;
+    return hash ^ (hash >> 32);
+}
+
+static inline uint64_t fr_mix_text(uint64_t hash, const char *text) {
+    for (; *text != '\0'; text++) {
+        hash = fr_mix(hash + 1, (unsigned char)*text);
+    }
+    return hash;
+}
+
+#endif

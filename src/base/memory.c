@@ -1,0 +1,83 @@
+#include "base/memory.h"
+
+#include "base/bytes.h"
+#include "base/os.h"
+
+void *fr_allocate(fr_memory *memory, size_t size, size_t alignment) {
+    if (size > FR_MAX_ALLOCATION) {
+        return NULL;
+    }
+    const fr_allocator *user = &memory->allocator;
+    void *block = user->allocate != NULL ? user->allocate(user->context, size, alignment)
+                                         : fr_os_allocate(size, alignment);
+    if (block != NULL) {
+        atomic_fetch_add_explicit(&memory->used, size, memory_order_relaxed);
+    }
+    return block;
+}
+
+void *fr_allocate_zeroed(fr_memory *memory, size_t size, size_t alignment) {
+    void *block = fr_allocate(memory, size, alignment);
+    return block != NULL ? memset(block, 0, size) : NULL;
+}
+
+void fr_release(fr_memory *memory, void *block, size_t size) {
+    if (block == NULL) {
+        return;
+    }
+    /* Before the release, as `memory` may lie inside the block. */
+    atomic_fetch_sub_explicit(&memory->used, size, memory_order_relaxed);
+    if (memory->allocator.release != NULL) {
+        memory->allocator.release(memory->allocator.context, block, size);
+    } else {
+        fr_os_release(block, size);
+    }
+}
+
+char *fr_text_copy(fr_memory *memory, const char *text) {
+    const size_t size = strlen(text) + 1;
+    char *copy = fr_allocate(memory, size, _Alignof(max_align_t));
+    return copy != NULL ? memcpy(copy, text, size) : NULL;
+}
+
+void fr_text_release(fr_memory *memory, char *text) {
+    if (text != NULL) {
+        fr_release(memory, text, strlen(text) + 1);
+    }
+}
+
+void *fr_array_grow(fr_memory *memory, void *items, size_t count, size_t *capacity, size_t wanted,
+                    size_t item_size) {
+    if (wanted > FR_MAX_ALLOCATION / item_size) {
+        return items;
+    }
+    const size_t grown_capacity = fr_max(wanted, fr_max(*capacity * 2, FR_STRESS ? 1 : 4));
+    void *grown = fr_allocate(memory, grown_capacity * item_size, _Alignof(max_align_t));
+    if (grown == NULL) {
+        return items;
+    }
+    if (count > 0) {
+        memcpy(grown, items, count * item_size);
+    }
+    fr_release(memory, items, *capacity * item_size);
+    *capacity = grown_capacity;
+    return grown;
+}
+
+bool fr_array_extend(void *items, size_t *count, size_t wanted, size_t item_size) {
+    memset((char *)items + *count * item_size, 0, (wanted - *count) * item_size);
+    *count = wanted;
+    return true;
+}
+
+void fr_array_open(void *items, size_t *count, size_t index, size_t item_size) {
+    char *gap = (char *)items + index * item_size;
+    memmove(gap + item_size, gap, (*count - index) * item_size);
+    *count += 1;
+}
+
+void fr_array_close(void *items, size_t *count, size_t index, size_t item_size) {
+    char *gap = (char *)items + index * item_size;
+    *count -= 1;
+    memmove(gap, gap + item_size, (*count - index) * item_size);
+}

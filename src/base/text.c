@@ -1,0 +1,36 @@
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/error.h"
+
+fr_result fr_check_name(const char *name, const char *what) {
+    if (name == NULL || *name == '\0') {
+        return fr_raise(FR_ERROR_ARGUMENT, "%s needs a name; it is NULL or empty", what);
+    }
+    for (size_t length = 1; length <= FR_MAX_NAME; length++) {
+        if (name[length] == '\0') {
+            return FR_OK;
+        }
+    }
+    return fr_raise(FR_ERROR_LIMIT, "the name \"%.40s...\" of %s is over %d bytes; shorten it",
+                    name, what, FR_MAX_NAME);
+}
+
+fr_text fr_text_over(char *chars, size_t capacity) {
+    if (capacity > 0) {
+        chars[0] = '\0';
+    }
+    return (fr_text){chars, capacity, 0};
+}
+
+void fr_text_add(fr_text *text, const char *format, ...) {
+    const size_t room = text->length < text->capacity ? text->capacity - text->length : 0;
+    va_list arguments;
+    va_start(arguments, format);
+    const int added =
+        vsnprintf(room > 0 ? text->chars + text->length : NULL, room, format, arguments);
+    va_end(arguments);
+    text->length += added > 0 ? (size_t)added : 0;
+}

@@ -1,0 +1,23 @@
+/* Names, and text built piece by piece in a fixed buffer. */
+#ifndef FR_BASE_TEXT_H
+#define FR_BASE_TEXT_H
+
+#include "base/compiler.h"
+#include "freyr.h"
+
+#define FR_MAX_NAME 255
+
+/* Raises unless `name` is 1 to FR_MAX_NAME bytes. `what` is for the message: "a type". */
+fr_result fr_check_name(const char *name, const char *what);
+
+/* As with snprintf, what does not fit is cut off, but counted. */
+typedef struct fr_text {
+    char *chars;
+    size_t capacity;
+    size_t length;
+} fr_text;
+
+fr_text fr_text_over(char *chars, size_t capacity);
+FR_PRINTF(2, 3) void fr_text_add(fr_text *text, const char *format, ...);
+
+#endif
