@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-/* NOLINTBEGIN(misc-no-recursion): FR_MAX_NESTING bounds it */
-
 /* ---- Checking ---- */
 
 static fr_layout *layout_of(const fr_component_manager *manager, fr_type type) {
@@ -290,5 +288,3 @@ size_t fr_layout_field_bytes(const fr_layout *layout) {
     }
     return bytes;
 }
-
-/* NOLINTEND(misc-no-recursion) */

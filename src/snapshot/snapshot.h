@@ -1,0 +1,43 @@
+/* Moving a world into an image and back. Both ways first reserve, then run the `copy` hooks into
+ * spare room, and only then change anything, by steps that cannot fail. */
+#ifndef FR_SNAPSHOT_SNAPSHOT_H
+#define FR_SNAPSHOT_SNAPSHOT_H
+
+#include "snapshot/image.h"
+
+struct fr_world;
+struct fr_system_manager;
+
+/* The moment at which an image and a registry were last equal. All zeroes is never. */
+typedef struct fr_agreement {
+    uint64_t registry; /* fr_component_manager.identity */
+    uint64_t tick;
+    uint64_t entities_version;
+    uint64_t components_version;
+    uint64_t hierarchy_version;
+} fr_agreement;
+
+struct fr_snapshot {
+    fr_memory memory;
+    fr_image image;
+    bool without_time;
+    uint64_t origin; /* the identity of the registry that it was taken from; 0 before that */
+    fr_agreement agreement;
+    fr_image_tables next_tables; /* for a take under way */
+};
+
+/* These raise. They are for the driver, just after a sync point. */
+fr_result fr_snapshot_read_world(fr_snapshot *snapshot, struct fr_world *world,
+                                 const struct fr_system_manager *systems);
+fr_result fr_snapshot_write_world(fr_snapshot *snapshot, struct fr_world *world,
+                                  struct fr_system_manager *systems);
+/* Replaces the world with an image that was built by hand, and is trusted to be consistent. On
+ * success the world has taken over its values. Release the image in either case. */
+fr_result fr_image_install(fr_image *image, struct fr_world *world,
+                           struct fr_system_manager *systems);
+
+/* The component with a resource whose name follows that of `previous`, which may be NULL. */
+fr_component *fr_next_resource(const fr_component_manager *components,
+                               const fr_component *previous);
+
+#endif
