@@ -43,6 +43,18 @@ FR_INLINE void *fr_arena_take(fr_arena *arena, fr_block_pool *pool, size_t size,
     return taken;
 }
 
+/* Gives the pointer to pass to a callback: a copy in the arena, or the borrowed one. False if there
+ * is no memory. */
+static inline bool fr_arena_keep_context(fr_arena *arena, fr_block_pool *pool, fr_context context,
+                                         void **kept) {
+    *kept = context.data;
+    if (context.copy_size == 0) {
+        return true;
+    }
+    *kept = fr_arena_take(arena, pool, context.copy_size, FR_CACHE_LINE);
+    return *kept != NULL && memcpy(*kept, context.data, context.copy_size) != NULL;
+}
+
 /* Moves the blocks of `from`, which becomes empty, into `arena`, to be cleared with it. */
 void fr_arena_absorb(fr_arena *arena, fr_arena *from);
 /* Both forget everything taken. Rewinding keeps one block, which saves locking the pool. */

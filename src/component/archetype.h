@@ -113,6 +113,13 @@ static inline uint32_t fr_chunks_in_use(const fr_archetype *archetype) {
            ((archetype->end_spot & archetype->row_mask) != 0);
 }
 
+/* Counts one more row that a plan (fr_component_manager.plans) will add, and gives the count. */
+static inline uint32_t fr_plan_row(fr_archetype *archetype, uint64_t plan) {
+    archetype->planned = archetype->plan == plan ? archetype->planned + 1 : 1;
+    archetype->plan = plan;
+    return archetype->planned;
+}
+
 /* `components` is sorted by name. `chunk_capacity` 0 chooses one. NULL if there is no memory. */
 fr_archetype *fr_archetype_new(fr_memory *memory, fr_component *const *components, uint32_t count,
                                uint32_t chunk_capacity);

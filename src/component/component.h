@@ -23,7 +23,8 @@ typedef struct fr_component {
     const fr_type_entry *type;
     bool held; /* whether it holds its name in this registry */
     fr_component_desc hooks;
-    struct fr_layout *layout; /* field/layout.h */
+    struct fr_shared_hooks *shared_hooks; /* snapshot/hooks.h */
+    struct fr_layout *layout;             /* field/layout.h */
     void *resource;
     fr_usage column_usage;
     fr_usage resource_usage;

@@ -4,6 +4,8 @@
 #include "component/rows.h"
 
 bool fr_components_init(fr_component_manager *manager, fr_env *env, uint32_t chunk_capacity) {
+    static _Atomic uint64_t identities;
+    manager->identity = atomic_fetch_add_explicit(&identities, 1, memory_order_relaxed) + 1;
     manager->env = env;
     manager->chunk_capacity = chunk_capacity;
     manager->first_gap = FR_FIRST_ARCHETYPE;
@@ -26,7 +28,7 @@ static void delete_archetype(fr_component_manager *manager, fr_archetype *archet
     fr_release(&manager->env->memory, archetype, archetype->own_bytes);
 }
 
-void fr_components_drop_empty(fr_component_manager *manager) {
+void fr_components_trim(fr_component_manager *manager) {
     fr_edges_clear(manager);
     for (size_t id = FR_FIRST_ARCHETYPE; id < manager->archetypes.count; id++) {
         fr_archetype *archetype = manager->archetypes.items[id];
@@ -34,16 +36,19 @@ void fr_components_drop_empty(fr_component_manager *manager) {
             fr_map_remove(&manager->by_types, &archetype->node);
             manager->archetypes.items[id] = NULL;
             delete_archetype(manager, archetype);
+        } else if (archetype != NULL) {
+            fr_rows_trim(manager, archetype);
         }
     }
     manager->first_gap = FR_FIRST_ARCHETYPE;
+    fr_slabs_trim(&manager->slabs, &manager->env->memory);
 }
 
 void fr_components_clear(fr_component_manager *manager) {
     for (size_t id = FR_FIRST_ARCHETYPE; id < manager->archetypes.count; id++) {
         fr_archetype *archetype = manager->archetypes.items[id];
         if (archetype != NULL && archetype->count > 0) {
-            fr_rows_destroy_values(manager, archetype, archetype->type_count, 0, archetype->count);
+            fr_rows_destroy_values(manager, archetype, 0, archetype->count);
             fr_rows_set_count(manager, archetype, 0);
         }
     }
@@ -54,8 +59,7 @@ void fr_components_clear(fr_component_manager *manager) {
 
 void fr_components_destroy(fr_component_manager *manager) {
     fr_memory *memory = &manager->env->memory;
-    fr_components_drop_empty(manager);
-    fr_slabs_trim(&manager->slabs, memory);
+    fr_components_trim(manager);
     fr_map_drain(&manager->by_types, memory);
     FR_RELEASE_ARRAY(memory, &manager->archetypes);
     if (manager->bare != NULL) {

@@ -28,6 +28,7 @@ typedef struct fr_component_manager {
     bool stamping;
     uint64_t clock;
     uint64_t reset_at; /* readers that last looked before this tick see everything */
+    uint64_t identity; /* unique in the process, unlike its address: whose ticks these are */
 
     uint32_t chunk_capacity;
     size_t first_gap; /* no id below it is free */
@@ -77,7 +78,7 @@ fr_result fr_components_get_archetype(fr_component_manager *manager, fr_componen
 
 /* Destroys every value, resources included, and leaves the archetypes empty. */
 void fr_components_clear(fr_component_manager *manager);
-/* Deletes the empty archetypes and all edges. Queries must be up to date. */
-void fr_components_drop_empty(fr_component_manager *manager);
+/* Deletes the empty archetypes, all edges and spare chunks. Queries must be up to date. */
+void fr_components_trim(fr_component_manager *manager);
 
 #endif

@@ -133,12 +133,29 @@ void fr_rows_trim(fr_component_manager *manager, fr_archetype *archetype) {
     }
 }
 
+void fr_rows_measure(const fr_component_manager *manager, fr_memory_info *info) {
+    info->chunk_bytes += manager->slabs.count * FR_SLAB_BYTES;
+    for (size_t id = FR_FIRST_ARCHETYPE; id < manager->archetypes.count; id++) {
+        const fr_archetype *archetype = manager->archetypes.items[id];
+        if (archetype == NULL) {
+            continue;
+        }
+        info->archetypes++;
+        if (!uses_slabs(archetype->chunk_bytes)) {
+            info->chunk_bytes += archetype->chunks.count * archetype->chunk_bytes;
+        }
+        for (uint32_t i = 0; i <= archetype->type_count; i++) {
+            info->row_bytes += (size_t)archetype->count * archetype->columns[i].size;
+        }
+    }
+}
+
 void fr_rows_destroy_values(const fr_component_manager *manager, const fr_archetype *archetype,
-                            uint32_t type_count, uint32_t begin, uint32_t end) {
+                            uint32_t begin, uint32_t end) {
     for (uint32_t at = begin, rows; at < end; at += rows) {
         rows = fr_rows_adjacent(archetype, at, end);
         const fr_row row = fr_row_at(archetype, fr_spot_of(archetype, at));
-        for (uint32_t i = 1; i <= type_count; i++) {
+        for (uint32_t i = 1; i <= archetype->type_count; i++) {
             const fr_column *column = &archetype->columns[i];
             fr_values_destroy(manager->env, column->component, fr_cell(row, column), rows);
         }

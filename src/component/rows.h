@@ -19,9 +19,11 @@ static inline bool fr_rows_reserve(fr_component_manager *manager, fr_archetype *
 void fr_rows_set_count(fr_component_manager *manager, fr_archetype *archetype, uint32_t count);
 /* Releases all chunks that hold no rows, and shrinks a lone one that is mostly empty. */
 void fr_rows_trim(fr_component_manager *manager, fr_archetype *archetype);
-/* Destroys the values of the first `type_count` types in the rows from one position to another. */
+/* Adds what the archetypes hold to `info`. */
+void fr_rows_measure(const fr_component_manager *manager, fr_memory_info *info);
+/* Destroys the values in the rows from one position to another. */
 void fr_rows_destroy_values(const fr_component_manager *manager, const fr_archetype *archetype,
-                            uint32_t type_count, uint32_t begin, uint32_t end);
+                            uint32_t begin, uint32_t end);
 
 FR_INLINE void fr_rows_stamp(const fr_component_manager *manager, const fr_archetype *archetype,
                              fr_row row) {

@@ -154,8 +154,8 @@ fr_result fr_entities_reserve(fr_entity_manager *entities, size_t count) {
     return fr_entities_reserve_slots(entities, used + fresh);
 }
 
-void fr_entities_take(fr_entity_manager *entities, fr_entity *handles, uint32_t count,
-                      uint32_t archetype, uint32_t first_spot) {
+FR_INLINE void take(fr_entity_manager *entities, fr_entity *handles, uint32_t count,
+                    uint32_t archetype, uint32_t first_spot) {
     fr_free_slots *free_slots = entities->free_slots;
     uint32_t used = fr_entities_used(entities);
     for (uint32_t i = 0; i < count; i++) {
@@ -172,6 +172,22 @@ void fr_entities_take(fr_entity_manager *entities, fr_entity *handles, uint32_t 
     atomic_store_explicit(&entities->used, used, memory_order_relaxed);
     entities->count += count;
     entities->version++;
+}
+
+void fr_entities_take(fr_entity_manager *entities, fr_entity *handles, uint32_t count,
+                      uint32_t archetype, uint32_t first_spot) {
+    take(entities, handles, count, archetype, first_spot);
+}
+
+fr_entity fr_entities_take_one(fr_entity_manager *entities, uint32_t archetype, uint32_t spot) {
+    const uint32_t used = fr_entities_used(entities);
+    const bool has_room = used < entities->max_alive && used < entities->free_capacity &&
+                          used < atomic_load_explicit(&entities->prepared, memory_order_relaxed);
+    fr_entity entity = FR_NO_ENTITY;
+    if (FR_LIKELY(has_room) || fr_entities_reserve(entities, 1) == FR_OK) {
+        take(entities, &entity, 1, archetype, spot);
+    }
+    return entity;
 }
 
 void fr_entities_confirm(fr_entity_manager *entities, fr_record *record) {

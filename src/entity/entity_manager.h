@@ -112,6 +112,8 @@ fr_result fr_entities_reserve_slots(fr_entity_manager *entities, size_t slots);
 /* Makes `count` reserved entities, and gives them neighbouring spots of an archetype. */
 void fr_entities_take(fr_entity_manager *entities, fr_entity *handles, uint32_t count,
                       uint32_t archetype, uint32_t first_spot);
+/* Reserves and takes one. FR_NO_ENTITY, perhaps with an error raised, if that fails. */
+fr_entity fr_entities_take_one(fr_entity_manager *entities, uint32_t archetype, uint32_t spot);
 /* Makes a pending entity bare, after a reserve. */
 void fr_entities_confirm(fr_entity_manager *entities, fr_record *record);
 void fr_entities_free(fr_entity_manager *entities, fr_entity entity, fr_record *record);

@@ -30,6 +30,15 @@ typedef struct fr_job {
     _Atomic uint64_t measured; /* nanoseconds over all threads; 0 in a pool of one */
 } fr_job;
 
+static inline uint64_t fr_job_measured(const fr_job *job) {
+    return atomic_load_explicit(&job->measured, memory_order_relaxed);
+}
+
+/* Moves an estimate halfway to a new measurement. */
+static inline void fr_cost_learn(uint64_t *cost, uint64_t measured) {
+    *cost = *cost == FR_UNKNOWN_COST ? measured : (*cost + measured) / 2;
+}
+
 typedef struct fr_worker fr_worker;
 
 typedef struct fr_pool {

@@ -1,6 +1,7 @@
 #include "query/query.h"
 
 #include "base/text.h"
+#include "component/changes.h"
 #include "pool/pool.h"
 
 /* A type may be named once in each role. */
@@ -141,6 +142,22 @@ void fr_query_default_name(const fr_query *query, char *name, size_t capacity) {
         fr_text_add(&text, "%s%s %s", i > 0 ? ", " : "", rules[query->terms[i].kind].word,
                     fr_type_name(query->terms[i].type));
     }
+}
+
+fr_result fr_query_look(fr_query *query, uint64_t reader, uint64_t *since, uint64_t *tick) {
+    fr_reader *place = fr_readers_get(&query->readers, &query->env->memory, reader, 0);
+    if (place == NULL) {
+        return fr_no_memory();
+    }
+    *since = fr_changes_horizon(query->components, place->position);
+    *tick = fr_changes_look(query->components);
+    place->position = *tick;
+    return FR_OK;
+}
+
+uint64_t fr_query_peek(const fr_query *query, uint64_t reader) {
+    const fr_reader *place = fr_readers_find(&query->readers, reader);
+    return place != NULL ? fr_changes_horizon(query->components, place->position) : 0;
 }
 
 bool fr_query_matches(const fr_query *query, const fr_archetype *archetype) {

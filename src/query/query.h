@@ -87,6 +87,11 @@ fr_result fr_query_digest(fr_query *query, fr_component_manager *components,
                           const fr_query_desc *desc);
 /* The name that a query without one gets. */
 void fr_query_default_name(const fr_query *query, char *name, size_t capacity);
+/* Starts a run of a query that has change filters: gives what they compare with, and the tick at
+ * which the reader has now looked. */
+fr_result fr_query_look(fr_query *query, uint64_t reader, uint64_t *since, uint64_t *tick);
+/* What they would compare with. */
+uint64_t fr_query_peek(const fr_query *query, uint64_t reader);
 bool fr_query_matches(const fr_query *query, const fr_archetype *archetype);
 
 #endif

@@ -43,22 +43,19 @@ static inline bool fr_journal_filled(const fr_journal *journal) {
 
 bool fr_journal_start_run(fr_journal *journal, fr_journal_lane *lane, fr_order order);
 
-/* Appends an entry whose first member is an fr_link. NULL if there is no memory. */
-FR_INLINE void *fr_journal_add(fr_journal *journal, uint32_t thread, fr_order order, size_t size,
-                               size_t alignment) {
+/* The thread's lane, ready for an entry at `order`, to be built in its arena. NULL if there is no
+ * memory. */
+FR_INLINE fr_journal_lane *fr_journal_open(fr_journal *journal, uint32_t thread, fr_order order) {
     fr_journal_lane *lane = &journal->lanes[thread];
     const bool same_run = lane->last != NULL && lane->last->order.step == order.step &&
                           lane->last->order.row == order.row;
-    if (!same_run && !fr_journal_start_run(journal, lane, order)) {
-        return NULL;
-    }
-    fr_link *entry = fr_arena_take(&lane->arena, journal->blocks, size, alignment);
-    if (entry != NULL) {
-        entry->next = NULL;
-        lane->last->last->next = entry;
-        lane->last->last = entry;
-    }
-    return entry;
+    return same_run || fr_journal_start_run(journal, lane, order) ? lane : NULL;
+}
+
+FR_INLINE void fr_journal_append(fr_journal_lane *lane, fr_link *entry) {
+    entry->next = NULL;
+    lane->last->last->next = entry;
+    lane->last->last = entry;
 }
 
 /* Moves all entries to the tape, where they follow those of equal order. No lane may be in use. */
