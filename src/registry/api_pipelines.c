@@ -1,0 +1,144 @@
+/* Pipelines. Unregistering or moving an absent one is raised, but not reported. */
+#include "registry/registry.h"
+
+fr_result fr_pipeline_register(fr_registry *registry, const fr_pipeline_desc *desc, size_t index,
+                               fr_pipeline_id *id) {
+    const fr_scope *scope = fr_enter(registry, FR_DRIVER_CALL, __func__);
+    if (scope == NULL) {
+        return fr_last_error();
+    }
+    const fr_result result = desc != NULL ? fr_pipelines_add(&registry->systems, desc, index, id)
+                                          : fr_null_argument("desc");
+    fr_wind_up(registry, scope);
+    return fr_leave(registry, __func__, result);
+}
+
+fr_result fr_pipeline_unregister(fr_registry *registry, fr_pipeline_id id) {
+    const fr_scope *scope = fr_enter(registry, FR_DRIVER_CALL, __func__);
+    if (scope == NULL) {
+        return fr_last_error();
+    }
+    size_t index = 0;
+    if (fr_pipelines_find(&registry->systems, id, &index) == NULL) {
+        return fr_pipeline_absent(id);
+    }
+    const fr_result result = fr_pipelines_remove(&registry->systems, index);
+    fr_wind_up(registry, scope);
+    return fr_leave(registry, __func__, result);
+}
+
+fr_result fr_pipeline_move(fr_registry *registry, fr_pipeline_id id, size_t index) {
+    if (fr_enter(registry, FR_DRIVER_CALL, __func__) == NULL) {
+        return fr_last_error();
+    }
+    size_t from = 0;
+    if (fr_pipelines_find(&registry->systems, id, &from) == NULL) {
+        return fr_pipeline_absent(id);
+    }
+    fr_pipelines_move(&registry->systems, from, index);
+    return FR_OK;
+}
+
+/* NULL after reporting why there is none to edit. */
+static fr_pipeline *to_edit(fr_registry *registry, fr_pipeline_id id, const char *call) {
+    if (fr_enter(registry, FR_DRIVER_CALL, call) == NULL) {
+        return NULL;
+    }
+    fr_pipeline *pipeline = fr_pipelines_find(&registry->systems, id, NULL);
+    if (pipeline == NULL) {
+        fr_leave(registry, call, fr_pipeline_absent(id));
+    }
+    return pipeline;
+}
+
+fr_result fr_pipeline_set_name(fr_registry *registry, fr_pipeline_id id, const char *name) {
+    fr_pipeline *pipeline = to_edit(registry, id, __func__);
+    return pipeline != NULL ? fr_leave(registry, __func__,
+                                       fr_pipelines_rename(&registry->systems, pipeline, name))
+                            : fr_last_error();
+}
+
+fr_result fr_pipeline_set_rate(fr_registry *registry, fr_pipeline_id id, float rate) {
+    fr_pipeline *pipeline = to_edit(registry, id, __func__);
+    if (pipeline == NULL ||
+        fr_leave(registry, __func__, fr_pipelines_check_rate(rate, pipeline->catch_up)) != FR_OK) {
+        return fr_last_error();
+    }
+    pipeline->rate = rate;
+    return FR_OK;
+}
+
+fr_result fr_pipeline_set_enabled(fr_registry *registry, fr_pipeline_id id, bool enabled) {
+    fr_pipeline *pipeline = to_edit(registry, id, __func__);
+    if (pipeline == NULL) {
+        return fr_last_error();
+    }
+    pipeline->enabled = enabled;
+    pipeline->accumulator = enabled ? pipeline->accumulator : 0;
+    return FR_OK;
+}
+
+/* 0 if the call is refused. */
+static size_t count_for(const fr_registry *registry, const char *call) {
+    return fr_enter(registry, FR_DRIVER_CALL, call) != NULL ? registry->systems.pipelines.count : 0;
+}
+
+static bool give_id(const fr_registry *registry, size_t index, size_t count, fr_pipeline_id *id) {
+    if (index < count && id != NULL) {
+        *id = registry->systems.pipelines.items[index]->id;
+    }
+    return index < count;
+}
+
+size_t fr_pipeline_count(const fr_registry *registry) {
+    return count_for(registry, __func__);
+}
+
+bool fr_pipeline_at(const fr_registry *registry, size_t index, fr_pipeline_id *id) {
+    return give_id(registry, index, count_for(registry, __func__), id);
+}
+
+bool fr_pipeline_find(const fr_registry *registry, const char *name, fr_pipeline_id *id) {
+    if (fr_enter(registry, FR_DRIVER_CALL, __func__) == NULL) {
+        return false;
+    }
+    if (name == NULL) {
+        fr_leave(registry, __func__, fr_null_argument("name"));
+        return false;
+    }
+    const size_t count = registry->systems.pipelines.count;
+    size_t index = 0;
+    while (index < count && strcmp(registry->systems.pipelines.items[index]->name, name) != 0) {
+        index++;
+    }
+    return give_id(registry, index, count, id);
+}
+
+bool fr_pipeline_containing(const fr_registry *registry, fr_system_id system, fr_pipeline_id *id) {
+    const size_t count = count_for(registry, __func__);
+    size_t index = 0;
+    while (index < count &&
+           !fr_pipeline_lists(registry->systems.pipelines.items[index], system, NULL)) {
+        index++;
+    }
+    return give_id(registry, index, count, id);
+}
+
+bool fr_pipeline_get(const fr_registry *registry, fr_pipeline_id id, fr_pipeline_info *info) {
+    const fr_pipeline *pipeline = fr_enter(registry, FR_DRIVER_CALL, __func__) != NULL
+                                      ? fr_pipelines_find(&registry->systems, id, NULL)
+                                      : NULL;
+    if (pipeline != NULL && info != NULL) {
+        const double interval = fr_pipeline_interval(pipeline);
+        const double alpha = interval > 0 ? pipeline->accumulator / interval : 0;
+        *info = (fr_pipeline_info){.name = pipeline->name,
+                                   .rate = pipeline->rate,
+                                   .interval = (float)interval,
+                                   .alpha = (float)(alpha < 1 ? alpha : 1),
+                                   .catch_up = pipeline->catch_up,
+                                   .enabled = pipeline->enabled,
+                                   .systems = pipeline->systems.items,
+                                   .system_count = pipeline->systems.count};
+    }
+    return pipeline != NULL;
+}
