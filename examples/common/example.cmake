@@ -1,0 +1,29 @@
+# Included by each example: the `example_common` library, and a way to test what an example prints.
+include_guard(GLOBAL)
+
+string(REPEAT "[0-9a-f]" 16 hash_pattern)
+set(FREYR_HASH_PATTERN ${hash_pattern} CACHE INTERNAL "Matches a printed world hash")
+
+add_library(example_common STATIC ${CMAKE_CURRENT_LIST_DIR}/example.c)
+target_include_directories(example_common PUBLIC ${CMAKE_CURRENT_LIST_DIR})
+target_link_libraries(example_common PUBLIC freyr::freyr)
+
+# freyr_test_example(<example> [CASE <name>] [ARGS <argument>...] [THREADS <count>...]
+#                    [STATUS <status>] [MATCH <regex>])
+#
+# The example must exit with STATUS (default 0) and print something that matches MATCH or, without
+# that, exactly what follows "Output:" in the comment atop its main.c. It runs once for each of
+# THREADS, and its last line must be the same each time.
+function(freyr_test_example example)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "CASE;STATUS;MATCH" "ARGS;THREADS")
+    if(NOT FREYR_BUILD_TESTS)
+        return()
+    endif()
+    string(JOIN _ name example ${example} ${arg_CASE})
+    set(command ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:${example}> ${arg_ARGS})
+    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND}
+        "-DRUN=${command}" "-DTHREADS=${arg_THREADS}" "-DSTATUS=${arg_STATUS}"
+        "-DMATCH=${arg_MATCH}" "-DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/main.c"
+        -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/check_output.cmake)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+endfunction()
