@@ -36,10 +36,6 @@ freyr_require(CK "Concurrency Kit" HEADER ck_ring.h
 find_package(Threads REQUIRED)
 
 file(GLOB freyr_sources CONFIGURE_DEPENDS src/*/*.c)
-if(NOT freyr_sources)
-    set(freyr_sources ${PROJECT_BINARY_DIR}/empty.c)
-    file(WRITE ${freyr_sources} "#include <freyr.h>\n")
-endif()
 add_library(freyr STATIC ${freyr_sources})
 add_library(freyr::freyr ALIAS freyr)
 target_include_directories(freyr PRIVATE src)

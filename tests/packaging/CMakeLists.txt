@@ -1,0 +1,18 @@
+# Compiled here as well, so that they get this project's warnings and lint.
+add_library(packaging_game OBJECT game/game.c game/plugin.c)
+target_link_libraries(packaging_game PRIVATE freyr::freyr)
+
+# An instrumented or foreign archive is not one that a plain game can link and run.
+if(NOT FREYR_INSTALL OR NOT UNIX OR CMAKE_CROSSCOMPILING OR FREYR_SANITIZE OR FREYR_COVERAGE)
+    return()
+endif()
+
+set(environment SOURCE=${PROJECT_SOURCE_DIR} BUILD=${PROJECT_BINARY_DIR} CONFIG=$<CONFIG>
+    CC=${CMAKE_C_COMPILER} CMAKE_GENERATOR=${CMAKE_GENERATOR} LIBDIR=${CMAKE_INSTALL_LIBDIR}
+    VERSION=${PROJECT_VERSION})
+foreach(check contents find_package pkg_config fetch_content missing_dependencies)
+    add_test(NAME packaging_${check} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/check ${check})
+    # cpack writes to the build folder, so one at a time.
+    set_tests_properties(packaging_${check} PROPERTIES
+        ENVIRONMENT "${environment}" RESOURCE_LOCK cpack)
+endforeach()

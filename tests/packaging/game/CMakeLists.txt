@@ -1,0 +1,25 @@
+# A game outside Freyr's checkout. It fetches FREYR_URL if that is set, or finds an installed Freyr.
+cmake_minimum_required(VERSION 3.20)
+project(game C)
+
+if(FREYR_URL)
+    include(FetchContent)
+    FetchContent_Declare(freyr GIT_REPOSITORY ${FREYR_URL} GIT_TAG ${FREYR_TAG})
+    FetchContent_MakeAvailable(freyr)
+else()
+    find_package(freyr 1.0 REQUIRED)
+endif()
+
+add_executable(game game.c)
+target_link_libraries(game freyr::freyr ${CMAKE_DL_LIBS})
+
+add_executable(host game.c)
+target_link_libraries(host freyr::freyr ${CMAKE_DL_LIBS})
+freyr_export_symbols(host)
+
+add_library(plugin MODULE plugin.c)
+target_link_libraries(plugin PRIVATE freyr::plugin)
+
+enable_testing()
+add_test(NAME game COMMAND game)
+add_test(NAME host COMMAND host $<TARGET_FILE:plugin>)
