@@ -4,11 +4,6 @@
 
 /* ---- Checking ---- */
 
-static fr_layout *layout_of(const fr_component_manager *manager, fr_type type) {
-    const fr_component *component = fr_component_of(manager, type);
-    return component != NULL ? component->layout : NULL;
-}
-
 static fr_result bad_field(const fr_layout *layout, const fr_field *field, const char *fault) {
     return fr_raise(FR_ERROR_ARGUMENT, "field `%s` of %s %s", field->name, layout->type->name,
                     fault);
@@ -165,7 +160,7 @@ static fr_result copy_desc(const fr_component_manager *manager, fr_layout *draft
         fields[i].name = memcpy(name, given.fields[i].name, name_size);
         name += name_size;
         fr_layout *nested =
-            fields[i].kind == FR_FIELD_STRUCT ? layout_of(manager, fields[i].type) : NULL;
+            fields[i].kind == FR_FIELD_STRUCT ? fr_layout_of(manager, fields[i].type) : NULL;
         draft->members[i] =
             (fr_member){{i + 1 < count ? &draft->members[i + 1].link : NULL}, &fields[i], nested};
         const fr_result result = check_field(draft, &fields[i], nested);
@@ -221,7 +216,7 @@ fr_result fr_layout_describe(fr_component_manager *manager, const fr_layout_desc
     if (draft.type == NULL) {
         return fr_type_unknown(desc->type);
     }
-    fr_layout *old = layout_of(manager, desc->type);
+    fr_layout *old = fr_layout_of(manager, desc->type);
     size_t names = 0;
     fr_result result = check_desc(draft.type, desc, &names);
     result = result != FR_OK ? result : copy_desc(manager, &draft, names);

@@ -29,6 +29,12 @@ static inline const fr_member *fr_member_next(const fr_member *member) {
     return (const fr_member *)member->link.next;
 }
 
+/* NULL if the type is not described. */
+static inline fr_layout *fr_layout_of(const fr_component_manager *manager, fr_type type) {
+    const fr_component *component = fr_component_of(manager, type);
+    return component != NULL ? component->layout : NULL;
+}
+
 fr_result fr_layout_describe(fr_component_manager *manager, const fr_layout_desc *desc);
 /* Does nothing without a layout. */
 void fr_layout_forget(fr_memory *memory, fr_component *component);
