@@ -43,10 +43,9 @@ static char *gather(const batch *values, const fr_layout *layout, char *to, cons
     return gather_bytes(values, to, from + begin, end - begin);
 }
 
-static void pack_fields(const fr_layout *layout, const char *values, size_t count,
-                        fr_writer *writer) {
+void fr_fields_pack(const fr_layout *layout, const char *values, size_t count, fr_writer *writer) {
     const batch all = {count, layout->type->size, fr_layout_field_bytes(layout)};
-    char *to = all.to_stride > 0 ? fr_writer_extend(writer, count * all.to_stride) : NULL;
+    char *to = count * all.to_stride > 0 ? fr_writer_extend(writer, count * all.to_stride) : NULL;
     if (to != NULL) {
         gather(&all, layout, to, values);
     }
@@ -54,7 +53,7 @@ static void pack_fields(const fr_layout *layout, const char *values, size_t coun
 
 static fr_result pack_with_owned(const fr_component *component, const char *value,
                                  fr_writer *writer) {
-    pack_fields(component->layout, value, 1, writer);
+    fr_fields_pack(component->layout, value, 1, writer);
     uint64_t length = 0;
     if (!fr_writer_append(writer, &length, sizeof length) ||
         fr_is_zero(value, component->type->size)) {
@@ -90,7 +89,7 @@ fr_result fr_values_pack(const fr_component *component, const char *values, size
     if (fr_packs_as_is(component)) {
         fr_writer_append(writer, values, count * size);
     } else if (component->layout != NULL) {
-        pack_fields(component->layout, values, count, writer);
+        fr_fields_pack(component->layout, values, count, writer);
     }
     return fr_writer_check(writer);
 }
