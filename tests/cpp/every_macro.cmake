@@ -1,0 +1,13 @@
+# Fails if HEADER defines a public macro that TEST does not use.
+file(READ ${HEADER} header)
+file(READ ${TEST} test)
+string(REGEX MATCHALL "#define FR_[A-Z_]*[A-Z][ (]" definitions "${header}")
+if(NOT definitions)
+    message(FATAL_ERROR "Found no macro in ${HEADER}")
+endif()
+foreach(definition IN LISTS definitions)
+    string(REGEX MATCH "FR_[A-Z_]+" macro "${definition}")
+    if(NOT test MATCHES "${macro}[^A-Z_]")
+        message(SEND_ERROR "${TEST} does not use ${macro}")
+    endif()
+endforeach()
