@@ -469,9 +469,9 @@ typedef struct fr_change {
 
 typedef void (*fr_change_fn)(fr_registry *registry, const fr_change *change, void *context);
 
-/* Observers run on the driver as each change is applied, in the order they were registered, and
- * under the rules of an iteration. Writes in place, restores, loads that replace the world and
- * fr_registry_destroy call none. */
+/* Observers run on the driver as each change is applied, under the rules of an iteration: type by
+ * type, and a type's in the order they were registered. Writes in place, restores, loads that
+ * replace the world and fr_registry_destroy call none. */
 typedef struct fr_observer_desc {
     fr_type type;
     fr_change_fn on_add;     /* after the add, create, spawn (and its `init`) or clone */

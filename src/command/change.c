@@ -67,9 +67,6 @@ static void commit_add(fr_world *world, const fr_edge *edge, fr_entity entity,
 fr_result fr_world_create(fr_world *world, fr_entity *entity, const fr_value *values,
                           size_t count) {
     fr_record *pending = fr_record_of(world->entities, *entity);
-    if (*entity != FR_NO_ENTITY && pending == NULL) {
-        return fr_entity_stale(*entity);
-    }
     const fr_edge *edge = NULL;
     fr_result result = fr_entities_reserve(world->entities, pending == NULL);
     if (result == FR_OK) {

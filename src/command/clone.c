@@ -263,9 +263,6 @@ static fr_result run(cloning *job, fr_arena *arena, fr_entity *root) {
 }
 
 fr_result fr_world_clone(fr_world *world, const fr_clone *clone, fr_entity *root) {
-    if (*root != FR_NO_ENTITY && fr_record_of(world->entities, *root) == NULL) {
-        return fr_entity_stale(*root);
-    }
     fr_record *record = NULL;
     fr_result result = fr_world_record(world, clone->source, &record);
     if (result != FR_OK) {

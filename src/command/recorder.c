@@ -56,6 +56,13 @@ fr_entity *fr_record_destroys(fr_recorder *recorder, const fr_scope *scope, size
 }
 
 static FR_NOINLINE void apply_in_full(fr_world *world, fr_command *command) {
+    /* It was alive when the change was recorded, and the change could as well have come first. */
+    const bool outlived = command->entity != FR_NO_ENTITY && !fr_command_spawns(command->kind) &&
+                          fr_record_of(world->entities, command->entity) == NULL;
+    if (outlived) {
+        fr_command_discard(world, command);
+        return;
+    }
     const fr_result result = fr_command_apply(world, command);
     if (result != FR_OK) {
         fr_set_error(result, "the recorded change was dropped: %s", fr_last_error_message());

@@ -136,6 +136,16 @@ static FR_NOINLINE bool is_callers_own(const fr_view *view, fr_type type, bool w
     return false;
 }
 
+static FR_COLD void *refuse_unspawned(const fr_view *view, fr_type type, const char *call) {
+    fr_leave(view->registry, call,
+             fr_type_entry_of(type) == NULL
+                 ? fr_type_unknown(type)
+                 : fr_raise(FR_ERROR_ACCESS,
+                            "the spawned entities have no %s; list it in the values",
+                            fr_type_name(type)));
+    return NULL;
+}
+
 FR_INLINE void *column_of(const fr_view *view, fr_type type, bool writes, const char *call) {
     if (!is_usable(view, call)) {
         return NULL;
@@ -151,7 +161,7 @@ FR_INLINE void *column_of(const fr_view *view, fr_type type, bool writes, const 
     const fr_archetype *archetype = fr_view_archetype(view);
     const fr_column *column = fr_column_of(archetype, type);
     if (column == NULL || column->size == 0) {
-        return missing(view->registry, type, call);
+        return query == NULL && column == NULL ? refuse_unspawned(view, type, call) : NULL;
     }
     const fr_row row = fr_row_at(archetype, fr_view_spot(view));
     const fr_component_manager *components = &view->registry->components;
