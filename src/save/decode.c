@@ -201,7 +201,8 @@ static fr_result load_payloads(const fr_decoder *decoder, batch values) {
 fr_result fr_decode_column(const fr_decoder *decoder, const fr_saved_column *column, uint32_t count,
                            char *out) {
     const fr_conversion *conversion = decoder->conversion;
-    const batch values = {conversion, out, column->values, count};
+    batch values = {.conversion = conversion, .in = column->values, .count = count};
+    values.out = out;
     const fr_result result = convert(values);
     if (result != FR_OK) {
         return result;

@@ -97,7 +97,10 @@ static void check_alive(fr_cursor *cursor, const fr_save *save, uint32_t max_ali
 
 static void mark_dead(fr_cursor *cursor, fr_save *save) {
     save->states = fr_cursor_allocate(cursor, save->slot_count, sizeof *save->states);
-    for (uint32_t slot = 0; save->states != NULL && slot < save->slot_count; slot++) {
+    if (save->states == NULL) {
+        return;
+    }
+    for (uint32_t slot = 0; slot < save->slot_count; slot++) {
         const bool retired = fr_u32_at(save->generations, slot) == 0;
         save->states[slot] = retired ? FR_SAVED_DEAD : FR_SAVED_BARE;
     }
