@@ -1,0 +1,302 @@
+/* Freyr's frames and entity calls, through the public API and with default settings but for the
+ * thread count. */
+#include "with_freyr.h"
+
+#include "os.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static void end_on_error(void *context, fr_result result, const char *message) {
+    (void)context;
+    os_require(result == FR_OK, message);
+}
+
+world *freyr_open_empty(const scene *setup) {
+    world *self = os_allocate(1, sizeof(*self));
+    self->setup = *setup;
+    self->registry = fr_registry_create(
+        &(fr_registry_desc){.thread_count = setup->threads, .on_error = end_on_error});
+    os_require(self->registry != NULL, fr_last_error_message());
+    fr_pipeline_register(self->registry, &(fr_pipeline_desc){.name = "Frame"}, FR_APPEND,
+                         &self->pipeline);
+    return self;
+}
+
+void freyr_close(world *self) {
+    fr_registry_destroy(self->registry);
+    free(self->handles);
+    free(self);
+}
+
+static void number_rows(const fr_view *view, void *context) {
+    const size_t *first = context;
+    columns_start((columns){.position = FR_COLUMN_MUT(view, Position)}, *first + view->offset,
+                  view->count);
+}
+
+static fr_type tag_type(size_t tag) {
+    char name[16];
+    snprintf(name, sizeof(name), "Tag%u", (unsigned)tag);
+    return fr_type_define(name, 0, 1);
+}
+
+void freyr_populate(world *self, size_t count, size_t first) {
+    const size_t archetypes = scene_archetypes(&self->setup);
+    for (size_t archetype = 0; archetype < archetypes; archetype++) {
+        fr_value values[4 + TAG_COUNT] = {FR_ZERO(Position),
+                                          {FR_ID(Velocity), &start_velocity},
+                                          {FR_ID(Health), &start_health},
+                                          FR_ZERO(Sprite)};
+        size_t value_count = scene_has_all_components(&self->setup) ? 4 : 2;
+        for (size_t tag = 0; tag < TAG_COUNT; tag++) {
+            if (archetype >> tag & 1) {
+                values[value_count++] = (fr_value){tag_type(tag), NULL};
+            }
+        }
+        fr_entity_spawn(self->registry, &(fr_spawn_desc){.count = count / archetypes,
+                                                         .values = values,
+                                                         .value_count = value_count,
+                                                         .init = number_rows,
+                                                         .context = FR_COPY(first)});
+        first += count / archetypes;
+    }
+}
+
+world *freyr_open_populated(const scene *setup) {
+    world *self = freyr_open_empty(setup);
+    freyr_populate(self, scene_population(setup), 0);
+    return self;
+}
+
+world *freyr_open_with_handles(const scene *setup) {
+    world *self = freyr_open_populated(setup);
+    const size_t count = scene_population(setup);
+    self->handles = os_allocate(count, sizeof(*self->handles));
+    fr_query *all = FR_QUERY(self->registry, FR_READ(Position));
+    for (fr_view view = fr_query_begin(all); fr_query_next(&view);) {
+        for (uint32_t i = 0; i < view.count; i++) {
+            self->handles[view.offset + i] = view.entities[i];
+        }
+    }
+    return self;
+}
+
+uint64_t freyr_digest(world *self) {
+    uint64_t sum = self->seen;
+    fr_query *all = FR_QUERY(self->registry, FR_READ(Position), FR_READ(Velocity),
+                             FR_READ_OPTIONAL(Health), FR_READ_OPTIONAL(Sprite));
+    for (fr_view view = fr_query_begin(all); fr_query_next(&view);) {
+        sum += digest_rows(FR_COLUMN(&view, Position), FR_COLUMN(&view, Velocity),
+                           FR_COLUMN(&view, Health), FR_COLUMN(&view, Sprite), view.count);
+    }
+    return sum;
+}
+
+/* ---- Frames ------------------------------------------------------------------------------- */
+
+typedef struct pass_system {
+    pass queued;
+    world *owner;
+} pass_system;
+
+static void queue_pass(fr_registry *registry, void *self, float dt) {
+    (void)registry;
+    (void)dt;
+    const pass_system *system = self;
+    fr_query_each_async(system->queued.query, system->queued.fn, FR_BORROW(system->owner));
+}
+
+void freyr_add_system(world *self, pass queued) {
+    const fr_system_vtable system = {.name = queued.name,
+                                     .state_size = sizeof(pass_system),
+                                     .initial_state = &(pass_system){queued, self},
+                                     .update = queue_pass};
+    fr_system_register(self->registry, &system, self->pipeline, FR_APPEND);
+}
+
+static void gravity(const fr_view *view, void *context) {
+    (void)context;
+    kernel_gravity(FR_COLUMN_MUT(view, Velocity), view->count, view->dt);
+}
+
+static void drag(const fr_view *view, void *context) {
+    (void)context;
+    kernel_drag(FR_COLUMN_MUT(view, Velocity), view->count, view->dt);
+}
+
+void freyr_move(const fr_view *view, void *context) {
+    (void)context;
+    kernel_move(FR_COLUMN_MUT(view, Position), FR_COLUMN(view, Velocity), view->count, view->dt);
+}
+
+static void bounce(const fr_view *view, void *context) {
+    (void)context;
+    kernel_bounce(FR_COLUMN(view, Position), FR_COLUMN_MUT(view, Velocity), view->count);
+}
+
+static void regen(const fr_view *view, void *context) {
+    (void)context;
+    kernel_regen(FR_COLUMN_MUT(view, Health), view->count, view->dt);
+}
+
+static void burn(const fr_view *view, void *context) {
+    (void)context;
+    kernel_burn(FR_COLUMN_MUT(view, Health), FR_COLUMN(view, Position), view->count, view->dt);
+}
+
+static void sprite(const fr_view *view, void *context) {
+    (void)context;
+    kernel_sprite(FR_COLUMN_MUT(view, Sprite), FR_COLUMN(view, Position), FR_COLUMN(view, Health),
+                  view->count);
+}
+
+static void think(const fr_view *view, void *context) {
+    (void)context;
+    kernel_think(FR_COLUMN_MUT(view, Position), view->count, THINK_ROUNDS);
+}
+
+static pass move_pass(fr_registry *registry) {
+    return (pass){"Move", FR_QUERY(registry, FR_WRITE(Position), FR_READ(Velocity)), freyr_move};
+}
+
+void freyr_frame_passes(fr_registry *registry, pass passes[FRAME_PASSES]) {
+    passes[0] = (pass){"Gravity", FR_QUERY(registry, FR_WRITE(Velocity)), gravity};
+    passes[1] = (pass){"Drag", FR_QUERY(registry, FR_WRITE(Velocity)), drag};
+    passes[2] = move_pass(registry);
+    passes[3] = (pass){"Bounce", FR_QUERY(registry, FR_READ(Position), FR_WRITE(Velocity)), bounce};
+    passes[4] = (pass){"Regen", FR_QUERY(registry, FR_WRITE(Health)), regen};
+    passes[5] = (pass){"Burn", FR_QUERY(registry, FR_WRITE(Health), FR_READ(Position)), burn};
+    passes[6] = (pass){
+        "Sprite", FR_QUERY(registry, FR_WRITE(Sprite), FR_READ(Position), FR_READ(Health)), sprite};
+}
+
+static world *open_move(const scene *setup) {
+    world *self = freyr_open_populated(setup);
+    freyr_add_system(self, move_pass(self->registry));
+    return self;
+}
+
+static world *open_frame(const scene *setup) {
+    world *self = freyr_open_populated(setup);
+    pass passes[FRAME_PASSES];
+    freyr_frame_passes(self->registry, passes);
+    for (size_t i = 0; i < FRAME_PASSES; i++) {
+        freyr_add_system(self, passes[i]);
+    }
+    return self;
+}
+
+static world *open_think(const scene *setup) {
+    world *self = freyr_open_populated(setup);
+    freyr_add_system(self, (pass){"Think", FR_QUERY(self->registry, FR_WRITE(Position)), think});
+    return self;
+}
+
+void freyr_run_frame(world *self) {
+    fr_registry_update(self->registry, FRAME_DT);
+    self->calls++;
+}
+
+/* ---- Entities ----------------------------------------------------------------------------- */
+
+static void run_create(world *self) {
+    for (size_t i = 0; i < self->setup.entities; i++) {
+        FR_CREATE(self->registry, FR_VALUE(Position, start_position(i)),
+                  FR_VALUE(Velocity, start_velocity));
+    }
+}
+
+static void run_spawn(world *self) {
+    freyr_populate(self, self->setup.entities, 0);
+}
+
+static void toggle_health(fr_registry *registry, const fr_entity *entities, size_t count,
+                          uint32_t call) {
+    for (size_t i = 0; i < count; i++) {
+        if (call % 2 == 0) {
+            FR_ADD(registry, entities[i], Health, start_health);
+        } else {
+            FR_REMOVE(registry, entities[i], Health);
+        }
+    }
+}
+
+static void run_add_remove(world *self) {
+    toggle_health(self->registry, self->handles, self->setup.entities, self->calls++);
+}
+
+static void record_toggles(const fr_view *view, void *context) {
+    const world *self = context;
+    toggle_health(view->registry, view->entities, view->count, self->calls);
+}
+
+static world *open_recorded(const scene *setup) {
+    world *self = freyr_open_populated(setup);
+    freyr_add_system(self,
+                     (pass){"Toggle", FR_QUERY(self->registry, FR_WITH(Position)), record_toggles});
+    return self;
+}
+
+static world *open_shuffled(const scene *setup) {
+    world *self = freyr_open_with_handles(setup);
+    const size_t count = scene_population(setup);
+    fr_entity *created = self->handles;
+    uint32_t *order = scene_shuffled(setup);
+    self->handles = os_allocate(count, sizeof(*self->handles));
+    for (size_t i = 0; i < count; i++) {
+        self->handles[i] = created[order[i]];
+    }
+    free(order);
+    free(created);
+    return self;
+}
+
+static void run_get(world *self) {
+    uint64_t seen = self->seen;
+    for (size_t i = 0; i < self->setup.entities; i++) {
+        seen = fold_position(seen, FR_GET(self->registry, self->handles[i], Position));
+    }
+    self->seen = seen;
+}
+
+static void run_destroy(world *self) {
+    for (size_t i = 0; i < self->setup.entities; i++) {
+        fr_entity_destroy(self->registry, self->handles[i]);
+    }
+}
+
+static job plain_job(world *(*open)(const scene *), void (*run)(world *)) {
+    return (job){.open = open, .run = run, .digest = freyr_digest, .close = freyr_close};
+}
+
+static job job_for(const scene *setup) {
+    switch (setup->kind) {
+    case WORK_MOVE:
+        return plain_job(open_move, freyr_run_frame);
+    case WORK_FRAME:
+        return plain_job(open_frame, freyr_run_frame);
+    case WORK_THINK:
+        return plain_job(open_think, freyr_run_frame);
+    case WORK_CREATE:
+        return plain_job(freyr_open_empty, run_create);
+    case WORK_SPAWN:
+        return plain_job(freyr_open_empty, run_spawn);
+    case WORK_ADD_REMOVE:
+        return plain_job(freyr_open_with_handles, run_add_remove);
+    case WORK_RECORDED:
+        return plain_job(open_recorded, freyr_run_frame);
+    case WORK_GET:
+        return plain_job(open_shuffled, run_get);
+    case WORK_DESTROY:
+        return plain_job(open_shuffled, run_destroy);
+    case WORK_PROPAGATE:
+        return freyr_propagate;
+    case WORK_CHANGED:
+        return freyr_changed;
+    default:
+        return (job){0};
+    }
+}
+
+const contestant with_freyr = {.job_for = job_for};

@@ -1,0 +1,52 @@
+/* The Freyr world that its jobs, and the `scaling` workload, are built on. */
+#ifndef BENCH_WITH_FREYR_H
+#define BENCH_WITH_FREYR_H
+
+#include "contestant.h"
+
+#include <freyr.h>
+
+FR_TYPE(Position);
+FR_TYPE(Velocity);
+FR_TYPE(Health);
+FR_TYPE(Sprite);
+
+struct world {
+    scene setup;
+    fr_registry *registry; /* any failure in it ends the program */
+    fr_pipeline_id pipeline;
+    fr_entity *handles; /* by number, or shuffled; NULL where the work needs none */
+    uint32_t calls;
+    uint64_t seen;
+};
+
+/* What one system queues each frame. */
+typedef struct pass {
+    const char *name;
+    fr_query *query;
+    fr_view_fn fn;
+} pass;
+
+enum {
+    FRAME_PASSES = 7
+};
+
+world *freyr_open_empty(const scene *setup);
+world *freyr_open_populated(const scene *setup);
+/* Also keeps the handles, by number. */
+world *freyr_open_with_handles(const scene *setup);
+/* Spawns the scene's archetypes, numbering the entities from `first`. */
+void freyr_populate(world *self, size_t count, size_t first);
+uint64_t freyr_digest(world *self);
+void freyr_close(world *self);
+
+/* The seven kernels, in running order. */
+void freyr_frame_passes(fr_registry *registry, pass passes[FRAME_PASSES]);
+/* Registers a system that queues the pass each frame, with the world as its context. */
+void freyr_add_system(world *self, pass queued);
+void freyr_move(const fr_view *view, void *context);
+void freyr_run_frame(world *self);
+
+extern const job freyr_propagate, freyr_changed;
+
+#endif

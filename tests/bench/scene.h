@@ -1,0 +1,107 @@
+/* What every contestant is asked to build and do, and the values it must use, so that all end
+ * with the same world. */
+#ifndef BENCH_SCENE_H
+#define BENCH_SCENE_H
+
+#include "kernels.h"
+#include "matrix.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define FRAME_DT (1.0f / 60.0f)
+
+enum {
+    THINK_ROUNDS = 200,
+    TAG_COUNT = 10,   /* archetype k has the tags whose bits are set in k */
+    SURVIVORS = 1000, /* extra entities that WORK_DESTROY spares, to leave something to compare */
+    CHILDREN_PER_NODE = 4
+};
+
+/* What one timed call does. */
+typedef enum work {
+    WORK_MOVE,       /* a frame of kernel_move alone */
+    WORK_FRAME,      /* a frame of the seven kernels */
+    WORK_THINK,      /* a frame of kernel_think alone */
+    WORK_CREATE,     /* fills an empty world, one by one */
+    WORK_SPAWN,      /* fills an empty world in one call */
+    WORK_ADD_REMOVE, /* adds Health to every entity; the next call removes it */
+    WORK_RECORDED,   /* the same, as a frame of one system */
+    WORK_GET,        /* reads every Position, in shuffled order */
+    WORK_DESTROY,    /* destroys all but the survivors, in shuffled order */
+    WORK_PROPAGATE,  /* computes the world matrices of one tree */
+    WORK_CHANGED,    /* moves the entities whose Velocity was written */
+    WORK_TAKE,       /* retakes a snapshot */
+    WORK_RESTORE,    /* restores a snapshot */
+    WORK_HASH,       /* hashes the world */
+    WORK_COUNT
+} work;
+
+typedef struct scene {
+    work kind;
+    size_t entities;
+    uint32_t threads;
+    size_t archetypes; /* that share the entities equally; 0: one */
+    size_t written;    /* neighbours that are written before each timed call */
+    bool respawned;    /* every entity is replaced before each timed call */
+    bool everyday;     /* the peers use the calls of their tutorials instead of their fastest */
+} scene;
+
+/* Whether entities have Health and Sprite as well as Position and Velocity. */
+bool scene_has_all_components(const scene *setup);
+/* How many entities the world holds before the first call. */
+size_t scene_population(const scene *setup);
+size_t scene_archetypes(const scene *setup);
+/* The first of the neighbours to write before call number `call`. */
+size_t scene_first_written(const scene *setup, uint32_t call);
+/* The entities' numbers in an order that is random, but always the same. The caller frees it. */
+uint32_t *scene_shuffled(const scene *setup);
+
+static inline Position start_position(size_t number) {
+    const Position position = {(float)number, 1000.0f, 0.0f};
+    return position;
+}
+
+static const Velocity start_velocity = {1.0f, 2.0f, 3.0f};
+static const Health start_health = {50.0f, 100.0f, 1.0f};
+
+static inline size_t parent_of(size_t node) {
+    return (node - 1) / CHILDREN_PER_NODE;
+}
+
+/* A node's local matrix at call number `call`. */
+LocalMatrix local_matrix(size_t node, uint32_t call);
+
+/* Consecutive entities' components. Those that they lack are NULL. */
+typedef struct columns {
+    Position *position;
+    Velocity *velocity;
+    Health *health;
+    Sprite *sprite;
+} columns;
+
+/* Gives `count` entities their starting values, numbering them from `first`. */
+void columns_start(columns rows, size_t first, size_t count);
+/* Changes every value that is there. */
+void columns_change(columns rows, size_t count);
+
+/* Folds in what WORK_GET read: cheap, and different for any other order. */
+static inline uint64_t fold_position(uint64_t seen, const Position *position) {
+    return seen * 3 + (uint64_t)(int32_t)position->x;
+}
+
+/* A world's digest is the sum of its entities' digests, so row order does not matter. */
+uint64_t digest_rows(const Position *position, const Velocity *velocity, const Health *health,
+                     const Sprite *sprite, size_t count);
+uint64_t digest_matrices(const WorldMatrix *matrices, size_t count);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
