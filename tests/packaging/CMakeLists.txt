@@ -1,11 +1,11 @@
-# Compiled here as well, so that they get this project's warnings and lint.
-add_library(packaging_game OBJECT game/game.c game/plugin.c)
-target_link_libraries(packaging_game PRIVATE freyr::freyr)
-
-# An instrumented or foreign archive is not one that a plain game can link and run.
+# The game is a POSIX program. An instrumented or foreign archive is not one that it can use.
 if(NOT FREYR_INSTALL OR NOT UNIX OR CMAKE_CROSSCOMPILING OR FREYR_SANITIZE OR FREYR_COVERAGE)
     return()
 endif()
+
+# Compiled here as well, so that they get this project's warnings and lint.
+add_library(packaging_game OBJECT game/game.c game/plugin.c)
+target_link_libraries(packaging_game PRIVATE freyr::freyr)
 
 set(environment SOURCE=${PROJECT_SOURCE_DIR} BUILD=${PROJECT_BINARY_DIR} CONFIG=$<CONFIG>
     CC=${CMAKE_C_COMPILER} CMAKE_GENERATOR=${CMAKE_GENERATOR} LIBDIR=${CMAKE_INSTALL_LIBDIR}
