@@ -1,3 +1,5 @@
+include(../common/example.cmake)
+
 # The host. In your own project, freyr_add_example is add_executable.
 freyr_add_example(hot_reload SOURCES main.c shared_object.c LIBRARIES ${CMAKE_DL_LIBS})
 freyr_export_symbols(hot_reload)
@@ -13,3 +15,5 @@ endforeach()
 target_compile_definitions(hot_reload PRIVATE
     PLUGIN_PATH="$<TARGET_FILE:weather>" EDITED_PLUGIN_PATH="$<TARGET_FILE:weather_edited>")
 add_dependencies(hot_reload_all weather weather_edited)
+
+freyr_test_example(hot_reload)

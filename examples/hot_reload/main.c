@@ -1,11 +1,12 @@
 /* Hot reload: a running simulation swaps a system for another build of its shared object, keeps
- * its entities, state and an owning component, and then unloads the plugin. It prints:
+ * its entities, state and an owning component, and then unloads the plugin. With --live, you edit
+ * and rebuild weather.c yourself, and each Enter reloads it.
  *
+ * Output:
  *   loaded    1000 flakes, the first at (0.0, 98.0), trail of 60, frame 60, 0 reloads
  *   reloaded  1000 flakes, the first at (4.0, 96.0), trail of 120, frame 120, 1 reloads
  *   unloaded  1000 flakes, the first at (4.0, 96.0)
- *
- * With --live, you edit and rebuild weather.c yourself, and each Enter reloads it. */
+ */
 #include "game.h"
 #include "shared_object.h"
 

@@ -40,8 +40,8 @@ build_windows_libraries() {
     mkdir -p "$source"
     tar -xf "$target"/apt/cmocka_*.orig.tar.?z -C "$source" --strip-components=1
     say "Building cmocka for Windows"
-    cmake -S "$source" -B "$source/build" -DCMAKE_BUILD_TYPE=Release -DBUILD_SHARED_LIBS=OFF \
-        -DWITH_EXAMPLES=OFF -DCMAKE_INSTALL_PREFIX="$target/usr" \
+    cmake -S "$source" -B "$source/build" -DCMAKE_BUILD_TYPE=Release -DWITH_EXAMPLES=OFF \
+        -DCMAKE_INSTALL_PREFIX="$target/usr" \
         -DCMAKE_TOOLCHAIN_FILE="$root/tests/platforms/windows.cmake" >"$source/log"
     cmake --build "$source/build" --target install >>"$source/log"
     touch "$target/ready"
@@ -51,9 +51,10 @@ prepare_windows() {
     local target=$1
     [ -e "$target/ready" ] || build_windows_libraries "$target"
 
-    # A server that outlives each test saves seconds of start-up, and holds none of CTest's pipes.
     export WINEPREFIX=$target/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe='
+    export WINEPATH=Z:$target/usr/bin # for cmocka.dll
     mkdir -p "$WINEPREFIX"
+    # A server that outlives each test saves seconds of start-up, and holds none of CTest's pipes.
     trap 'wineserver --kill' EXIT
     say "Starting Wine in $WINEPREFIX"
     { wineserver --persistent && wine wineboot; } >"$target/wine.log" 2>&1 ||

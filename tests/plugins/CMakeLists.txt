@@ -24,9 +24,3 @@ if(NOT WIN32 AND NOT APPLE)
         -DHOST=$<TARGET_FILE:test_plugins> -DHEADER=${PROJECT_SOURCE_DIR}/include/freyr.h
         -P ${CMAKE_CURRENT_SOURCE_DIR}/exports.cmake)
 endif()
-
-if(TARGET hot_reload)
-    set(program ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:hot_reload>)
-    add_test(NAME example_hot_reload COMMAND ${CMAKE_COMMAND} "-DPROGRAM=${program}"
-        -DSOURCE=${loader_folder}/main.c -P ${CMAKE_CURRENT_SOURCE_DIR}/stated_output.cmake)
-endif()
