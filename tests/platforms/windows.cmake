@@ -10,5 +10,6 @@ set(CMAKE_CROSSCOMPILING_EMULATOR wine)
 # Programs and plugins then need none of MinGW's DLLs beside them.
 set(CMAKE_EXE_LINKER_FLAGS_INIT "-static -pthread")
 set(CMAKE_MODULE_LINKER_FLAGS_INIT "-static -pthread")
+set(CMAKE_SHARED_LINKER_FLAGS_INIT "-static -pthread")
 
 include(${CMAKE_CURRENT_LIST_DIR}/target_only.cmake)
