@@ -126,12 +126,23 @@ static void sample_frame(world *self, timeline *frame, stages *measured) {
     }
 }
 
-static double frame_on_one_thread(const session *run, scene setup) {
+/* A frame after a sleep finds the worker asleep and the caches colder. Those take longer to get. */
+static bool await_sample(const session *run, const series *so_far, bool rested) {
+    if (so_far->count >= (rested ? run->samples / 4 : run->samples)) {
+        return false;
+    }
+    if (rested) {
+        os_await_quiet();
+    }
+    return true;
+}
+
+static double frame_on_one_thread(const session *run, scene setup, bool rested) {
     setup.threads = 1;
     const job task = with_freyr.job_for(&setup);
     world *self = task.open(&setup);
     series frames = {0};
-    while (frames.count < run->samples) {
+    while (await_sample(run, &frames, rested)) {
         const double start = os_seconds();
         task.run(self);
         record(&frames, os_seconds() - start);
@@ -156,25 +167,27 @@ static void measure_frame(const session *run, const char *subject, scene setup) 
 
     stages awake = {0};
     stages asleep = {0};
-    while (awake.serial.count < run->samples) {
+    while (await_sample(run, &awake.serial, false)) {
         sample_frame(self, &frame, &awake);
     }
-    while (asleep.serial.count < run->samples / 2) {
-        os_await_quiet();
+    while (await_sample(run, &asleep.serial, true)) {
         sample_frame(self, &frame, &asleep);
     }
     freyr_close(self);
-    const double whole = frame_on_one_thread(run, setup);
+    const double whole = frame_on_one_thread(run, setup, false);
+    const double whole_rested = frame_on_one_thread(run, setup, true);
 
     add_figure(run, row_of(run, subject, "frame on 1 thread"), UNIT_SECONDS, whole);
     add_time(run, subject, "queuing 7 passes", &awake.queuing);
     add_time(run, subject, "planning", &awake.planning);
     add_time(run, subject, "finishing", &awake.finishing);
     add_time(run, subject, "serial in all", &awake.serial);
-    add_time(run, subject, "serial, waking included", &asleep.serial);
-    add_time(run, subject, "woken worker starts after", &asleep.worker_delay);
-    add_figure(run, row_of(run, subject, "serial share, with waking"), UNIT_SHARE,
-               median(&asleep.serial) / whole);
+    add_figure(run, row_of(run, subject, "serial share"), UNIT_SHARE,
+               median(&awake.serial) / whole);
+    add_time(run, subject, "rested, serial in all", &asleep.serial);
+    add_time(run, subject, "rested, worker starts in", &asleep.worker_delay);
+    add_figure(run, row_of(run, subject, "rested, serial share"), UNIT_SHARE,
+               median(&asleep.serial) / whole_rested);
 }
 
 /* ---- The cost of a view and of a task ----------------------------------------------------- */
@@ -214,6 +227,39 @@ static void measure_handing_out(const session *run, const char *subject, uint32_
     freyr_close(self);
     add_time(run, subject, "per view of one column", &per_view);
     add_time(run, subject, "per fr_parallel_for range", &per_range);
+}
+
+typedef struct busy_time {
+    _Alignas(CACHE_LINE) double seconds;
+} busy_time;
+
+static void keep_busy(size_t begin, size_t end, uint32_t thread, void *context) {
+    busy_time *busy = context;
+    const double start = os_seconds();
+    double spent = 0;
+    while (spent < 5e-6 * (double)(end - begin)) {
+        spent = os_seconds() - start;
+    }
+    busy[thread].seconds += spent;
+}
+
+/* The API does not show tasks, but a few ranges that are each worth sharing become a task each.
+ * All the time that the threads spend outside them counts, waiting for the last one included. */
+static void measure_tasks(const session *run) {
+    enum {
+        TASKS = 64
+    };
+    world *self = freyr_open_empty(&(scene){.threads = THREADS});
+    series per_task = {0};
+    while (per_task.count < run->samples) {
+        busy_time busy[THREADS] = {{0}};
+        const double start = os_seconds();
+        fr_parallel_for(self->registry, TASKS, 1, keep_busy, busy);
+        const double available = (os_seconds() - start) * THREADS;
+        record(&per_task, (available - busy[0].seconds - busy[1].seconds) / TASKS);
+    }
+    freyr_close(self);
+    add_time(run, "2 threads", "per task, at most", &per_task);
 }
 
 /* ---- Applying recorded changes ------------------------------------------------------------ */
@@ -274,5 +320,6 @@ void measure_scaling(const char *name, bool quick, table *results) {
     measure_frame(&run, "fragmented", (scene){.entities = 102400, .archetypes = 1024});
     measure_handing_out(&run, "1 thread", 1);
     measure_handing_out(&run, "2 threads", THREADS);
+    measure_tasks(&run);
     measure_applying(&run);
 }

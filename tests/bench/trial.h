@@ -16,7 +16,7 @@ typedef enum method {
 typedef struct schedule {
     uint32_t rounds; /* with new worlds, so that one lucky placement in memory does not decide */
     uint32_t turns;  /* in a round */
-    uint32_t warmup; /* untimed calls that begin a turn, to refill caches and wake workers */
+    uint32_t warmup; /* untimed calls that begin a turn: a large cache takes many to win back */
     uint32_t calls;  /* timed calls in a turn */
     double period;   /* seconds, for METHOD_PACED and METHOD_IDLE */
 } schedule;

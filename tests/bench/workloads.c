@@ -8,10 +8,11 @@
 
 #define MILLION 1000000
 #define NODES 100000
+#define ROWS 100000
 
 const workload workloads[] = {
     {"move", "A frame of the move kernel alone.", .trials = {
-        {"1M entities, 1 thread", {SCENE(WORK_MOVE, MILLION, 1)}, .plan = {PLAN(5, 9, 3, 4)},
+        {"1M entities, 1 thread", {SCENE(WORK_MOVE, MILLION, 1)}, .plan = {PLAN(5, 5, 12, 8)},
          .targets = {{SIDE_FLAT, 1.05}}}}},
 
     {"frame_100", "A frame of seven kernels, as seven systems of one async pass each.", .trials = {
@@ -27,17 +28,17 @@ const workload workloads[] = {
          .targets = {{SIDE_FLECS, 0.75}}}}},
 
     {"frame_4m", "The same frame, out of cache.", .trials = {
-        {"4M entities, 1 thread", {SCENE(WORK_FRAME, 4000000, 1)}, .plan = {PLAN(1, 11, 0, 2)},
+        {"4M entities, 1 thread", {SCENE(WORK_FRAME, 4000000, 1)}, .plan = {PLAN(1, 9, 0, 2)},
          .targets = {{SIDE_FLECS, 0.75}}},
-        {"4M entities, 2 threads", {SCENE(WORK_FRAME, 4000000, 2)}, .plan = {PLAN(1, 11, 1, 2)},
+        {"4M entities, 2 threads", {SCENE(WORK_FRAME, 4000000, 2)}, .plan = {PLAN(1, 9, 1, 2)},
          .targets = {{SIDE_FLECS, 0.75}}}}},
 
     {"fragmented", "The same frame, with the entities spread by ten tags. Flat arrays and EnTT "
                    "have no archetypes, so theirs stay together.", .trials = {
         {"1,024 archetypes of 100, 1 thread", {SCENE(WORK_FRAME, 102400, 1), .archetypes = 1024},
-         .plan = {PLAN(3, 9, 3, 8)}, .targets = {{SIDE_FLECS, 0.7}}},
+         .plan = {PLAN(3, 5, 30, 10)}, .targets = {{SIDE_FLECS, 0.7}}},
         {"1,024 archetypes of 100, 2 threads", {SCENE(WORK_FRAME, 102400, 2), .archetypes = 1024},
-         .plan = {PLAN(3, 7, 5, 15)}, .targets = {{SIDE_FLECS, 0.4}}}}},
+         .plan = {PLAN(3, 5, 30, 20)}, .targets = {{SIDE_FLECS, 0.4}}}}},
 
     {"paced", "The same frame after a sleep of 16 ms, on 2 threads. The 99th percentile is that of "
               "all 250 frames.", .trials = {
@@ -56,7 +57,7 @@ const workload workloads[] = {
         {"1M, one by one", {SCENE(WORK_CREATE, MILLION, 1)}, METHOD_ONCE, {PLAN(1, 7, 0, 1)},
          .per_entity = 1, .targets = {{SIDE_FLECS, 0.33}, {SIDE_ENTT, 0.6}}},
         {"1M, the peers' everyday calls", {SCENE(WORK_CREATE, MILLION, 1), .everyday = true},
-         METHOD_ONCE, {PLAN(1, 5, 0, 1)}, .per_entity = 1}}},
+         METHOD_ONCE, {PLAN(1, 4, 0, 1)}, .per_entity = 1}}},
 
     {"spawn", "The same entities in one call; time per entity.", .trials = {
         {"1M at once", {SCENE(WORK_SPAWN, MILLION, 1)}, METHOD_ONCE, {PLAN(1, 9, 0, 1)},
@@ -95,9 +96,9 @@ const workload workloads[] = {
                   "written before each timed call, or none. Flat arrays compute all in either "
                   "case.", .trials = {
         {"100,000 nodes, 1 thread", {SCENE(WORK_PROPAGATE, NODES, 1), .written = NODES},
-         .plan = {PLAN(3, 5, 1, 4)}, .targets = {{SIDE_FLAT, 2.0}, {SIDE_FLECS, 1.0}}},
+         .plan = {PLAN(3, 5, 6, 4)}, .targets = {{SIDE_FLAT, 2.0}, {SIDE_FLECS, 1.0}}},
         {"100,000 nodes, 2 threads", {SCENE(WORK_PROPAGATE, NODES, 2), .written = NODES},
-         .plan = {PLAN(3, 5, 2, 4)}, .targets = {{SIDE_FLAT, 1.2}, {SIDE_FLECS, 1.0}}},
+         .plan = {PLAN(3, 5, 6, 4)}, .targets = {{SIDE_FLAT, 1.2}, {SIDE_FLECS, 1.0}}},
         {"nothing moved, 1 thread", {SCENE(WORK_PROPAGATE, NODES, 1)}, .plan = {PLAN(1, 9, 1, 4)},
          .targets = {{SIDE_OWN, 0.02}}, .own_name = "all moved",
          .own = {SCENE(WORK_PROPAGATE, NODES, 1), .written = NODES}}}},
@@ -105,10 +106,36 @@ const workload workloads[] = {
     {"changed", "A frame that moves only the entities whose Velocity was written, on 1 thread. "
                 "Flat arrays are told which those are.", .trials = {
         {"1,000 neighbours of 1M", {SCENE(WORK_CHANGED, MILLION, 1), .written = 1000},
-         .plan = {PLAN(1, 21, 2, 8)}, .targets = {{SIDE_OWN, 0.05}}, .own_name = "full pass",
+         .plan = {PLAN(1, 15, 12, 8)}, .targets = {{SIDE_OWN, 0.05}}, .own_name = "full pass",
          .own = {SCENE(WORK_MOVE, MILLION, 1)}}}},
 
-    {"scaling", "What more cores would not speed up.", .custom = measure_scaling},
+    {"snapshot", "100,000 entities, on 1 thread. Flat arrays are always one memcpy, between warm "
+                 "buffers, of the four components and an 8-byte handle for every entity. Before "
+                 "each timed call, all four components are changed in every row, or in 1% of the "
+                 "rows (neighbours); or every entity is destroyed and replaced, which changes the "
+                 "handles too.", .trials = {
+        {"take, every row changed", {SCENE(WORK_TAKE, ROWS, 1), .written = ROWS},
+         .plan = {PLAN(3, 5, 6, 4)}, .targets = {{SIDE_FLAT, 1.5}}},
+        {"restore, every row changed", {SCENE(WORK_RESTORE, ROWS, 1), .written = ROWS},
+         .plan = {PLAN(3, 5, 6, 4)}, .targets = {{SIDE_FLAT, 1.5}}},
+        {"hash, every row changed", {SCENE(WORK_HASH, ROWS, 1), .written = ROWS},
+         .plan = {PLAN(3, 5, 6, 4)}, .targets = {{SIDE_FLAT, 3.0}}},
+        {"take, 1% changed", {SCENE(WORK_TAKE, ROWS, 1), .written = ROWS / 100},
+         .plan = {PLAN(3, 5, 6, 8)}, .targets = {{SIDE_FLAT, 0.2}}},
+        {"restore, 1% changed", {SCENE(WORK_RESTORE, ROWS, 1), .written = ROWS / 100},
+         .plan = {PLAN(3, 5, 6, 8)}, .targets = {{SIDE_FLAT, 0.2}}},
+        {"take, every entity replaced", {SCENE(WORK_TAKE, ROWS, 1), .respawned = true},
+         .plan = {PLAN(1, 9, 2, 4)}},
+        {"restore, every entity replaced", {SCENE(WORK_RESTORE, ROWS, 1), .respawned = true},
+         .plan = {PLAN(1, 9, 2, 4)}}}},
+
+    {"scaling", "What more cores would not speed up: Freyr alone, without targets. The frames are "
+                "the seven kernels on 2 threads, back to back or, if rested, after a sleep of 5 "
+                "ms, so that the driver has to wake the worker. Their serial time is all before "
+                "the driver's first view and after anyone's last; its share is of the same frame "
+                "on 1 thread. A view, range or task costs that much time over all threads, beside "
+                "its work. Applying is the sync point after an async pass over 102,400 entities.",
+     .custom = measure_scaling},
 
     {0}};
 /* clang-format on */

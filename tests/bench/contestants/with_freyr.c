@@ -294,6 +294,12 @@ static job job_for(const scene *setup) {
         return freyr_propagate;
     case WORK_CHANGED:
         return freyr_changed;
+    case WORK_TAKE:
+        return freyr_take;
+    case WORK_RESTORE:
+        return freyr_restore;
+    case WORK_HASH:
+        return freyr_hash;
     default:
         return (job){0};
     }

@@ -18,6 +18,8 @@ struct world {
     fr_entity *handles; /* by number, or shuffled; NULL where the work needs none */
     uint32_t calls;
     uint64_t seen;
+    fr_snapshot *snapshot;
+    uint64_t hash;
 };
 
 /* What one system queues each frame. */
@@ -48,5 +50,6 @@ void freyr_move(const fr_view *view, void *context);
 void freyr_run_frame(world *self);
 
 extern const job freyr_propagate, freyr_changed;
+extern const job freyr_take, freyr_restore, freyr_hash;
 
 #endif
