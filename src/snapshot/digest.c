@@ -5,11 +5,11 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "values are hashed as they lie in memory");
 
-/* One to one in either argument, so a change within one word always changes the hash. It takes two
- * products to spread a flipped sign bit so far that the next word cannot undo it by chance. */
+/* Both halves of the product count: the low one alone would not spread a flipped sign bit. */
 FR_INLINE uint64_t stir(uint64_t state, uint64_t word) {
-    state = (state + word) * 0x9e3779b97f4a7c15U;           /* the fraction of the golden ratio */
-    return (state ^ state >> 32) * 0xbb67ae8584caa73bU + 1; /* ... and of the root of 3 */
+    __extension__ typedef unsigned __int128 wide;
+    const wide product = (wide)(state + word) * 0x9e3779b97f4a7c15U; /* from the golden ratio */
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
 FR_INLINE uint64_t word_at(const char *stripe, size_t lane) {
@@ -26,8 +26,6 @@ static void add_stripes(fr_digest *digest, const char *bytes, size_t count) {
 #pragma GCC unroll 8
         for (size_t lane = 0; lane < FR_DIGEST_LANES; lane++) {
             lanes[lane] = stir(lanes[lane], word_at(bytes, lane));
-            /* Keeps it out of vector registers, where 64-bit products are several times slower. */
-            __asm__("" : "+r"(lanes[lane]));
         }
     }
     memcpy(digest->lanes, lanes, sizeof lanes);
@@ -58,6 +56,5 @@ uint64_t fr_digest_finish(fr_digest *digest) {
     for (size_t lane = 0; lane < FR_DIGEST_LANES; lane++) {
         hash = stir(hash, digest->lanes[lane]);
     }
-    hash = stir(hash ^ hash >> 29, 0);
-    return hash ^ hash >> 32;
+    return stir(hash, 1);
 }

@@ -142,18 +142,12 @@ static fr_result copy_owned(const restore *r) {
 /* ---- Committing ---- */
 
 static void commit_records(const restore *r) {
-    const fr_entity_manager *entities = r->world->entities;
     fr_slots_write(&r->image->slots, r->world->entities);
     for (size_t i = 0; i < r->image->tables.count; i++) {
         const fr_image_table *table = r->image->tables.items[i];
-        const uint32_t id = table->archetype->id;
         for (fr_delta run = fr_delta_of(&r->transfer, table, 0); fr_delta_next(&run);) {
-            const fr_entity *handles = fr_table_handles(table) + run.begin;
-            const uint32_t spot = fr_spot_of(table->archetype, run.begin);
-            const uint32_t count = run.count;
-            for (uint32_t k = 0; k < count; k++) {
-                fr_slot_set(entities, handles[k], id, spot + k);
-            }
+            fr_slots_write_rows(r->world->entities, fr_table_handles(table) + run.begin, run.count,
+                                table->archetype->id, fr_spot_of(table->archetype, run.begin));
         }
     }
     r->world->components->version++;

@@ -1,5 +1,8 @@
 #include "snapshot/slots.h"
 
+/* How many records are written at once where that is possible; a multiple of 4. */
+#define SERIES (FR_STRESS ? 4U : 64U)
+
 static size_t bare_count(const fr_entity_manager *entities,
                          const fr_component_manager *components) {
     size_t count = entities->count;
@@ -55,6 +58,50 @@ fr_result fr_slots_admit(const fr_slots *slots, fr_entity_manager *entities) {
                         usable, entities->max_alive);
     }
     return fr_entities_reserve_slots(entities, slots->used);
+}
+
+/* Whether they are of one generation and have neighbouring records, as a spawn's mostly do. */
+static bool is_series(const fr_entity *handles) {
+    if (handles[SERIES - 1] - handles[0] != SERIES - 1) {
+        return false;
+    }
+    uint64_t strays = 0;
+    for (uint64_t i = 0; i < SERIES; i++) {
+        strays |= (handles[i] - i) ^ handles[0];
+    }
+    return strays == 0 && fr_records_adjacent(fr_index_of(handles[0])) >= SERIES;
+}
+
+/* Four records are three vectors, in which only the spots move on. */
+static void write_series(fr_record *records, uint32_t generation, uint32_t archetype,
+                         uint32_t spot) {
+    typedef uint32_t words __attribute__((vector_size(16)));
+    _Static_assert(sizeof(fr_record) == 12 && offsetof(fr_record, spot) == 8, "see the vectors");
+    words four[3] = {{generation, archetype, spot, generation},
+                     {archetype, spot + 1, generation, archetype},
+                     {spot + 2, generation, archetype, spot + 3}};
+    const words steps[3] = {{0, 0, 4, 0}, {0, 4, 0, 0}, {4, 0, 0, 4}};
+    for (uint32_t i = 0; i < SERIES; i += 4) {
+        for (size_t v = 0; v < 3; v++) {
+            memcpy((char *)(records + i) + v * sizeof(words), &four[v], sizeof(words));
+            four[v] += steps[v];
+        }
+    }
+}
+
+void fr_slots_write_rows(const fr_entity_manager *entities, const fr_entity *handles,
+                         uint32_t count, uint32_t archetype, uint32_t first_spot) {
+    for (uint32_t at = 0; at < count; at += SERIES) {
+        const uint32_t end = (uint32_t)fr_min(at + SERIES, count);
+        if (end - at == SERIES && is_series(handles + at)) {
+            write_series(fr_record_at(entities, fr_index_of(handles[at])),
+                         (uint32_t)(handles[at] >> 32), archetype, first_spot + at);
+            continue;
+        }
+        for (uint32_t i = at; i < end; i++) {
+            fr_slot_set(entities, handles[i], archetype, first_spot + i);
+        }
+    }
 }
 
 void fr_slots_write(const fr_slots *slots, fr_entity_manager *entities) {

@@ -29,8 +29,6 @@ void fr_slots_read(fr_slots *slots, const fr_entity_manager *entities,
 fr_result fr_slots_admit(const fr_slots *slots, fr_entity_manager *entities);
 void fr_slots_write(const fr_slots *slots, fr_entity_manager *entities);
 
-void fr_slots_release(fr_slots *slots, fr_memory *memory);
-
 static inline void fr_slot_set(const fr_entity_manager *entities, fr_entity entity,
                                uint32_t archetype, uint32_t spot) {
     fr_record *record = fr_record_at(entities, fr_index_of(entity));
@@ -38,5 +36,11 @@ static inline void fr_slot_set(const fr_entity_manager *entities, fr_entity enti
     fr_record_set_archetype(record, archetype);
     record->spot = spot;
 }
+
+/* The same for entities that have neighbouring spots of an archetype. */
+void fr_slots_write_rows(const fr_entity_manager *entities, const fr_entity *handles,
+                         uint32_t count, uint32_t archetype, uint32_t first_spot);
+
+void fr_slots_release(fr_slots *slots, fr_memory *memory);
 
 #endif

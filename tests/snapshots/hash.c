@@ -7,7 +7,7 @@
 static void a_known_world_has_a_known_hash(void **state) {
     sample *s = *state;
     populate(s);
-    assert_int_equal(hash_of(s->r), 0x774eb44d426422e1U);
+    assert_int_equal(hash_of(s->r), 0x0bbae8484d0a6d6eU);
 }
 
 static void threads_and_chunks_make_no_difference(void **state) {
