@@ -9,21 +9,23 @@ target_include_directories(example_common PUBLIC ${CMAKE_CURRENT_LIST_DIR})
 target_link_libraries(example_common PUBLIC freyr::freyr)
 
 # freyr_test_example(<example> [CASE <name>] [ARGS <argument>...] [THREADS <count>...]
-#                    [STATUS <status>] [MATCH <regex>])
+#                    [SAME_AS <argument>...] [STATUS <status>] [MATCH <regex>] [WRITES <file>...])
 #
 # The example must exit with STATUS (default 0) and print something that matches MATCH or, without
 # that, exactly what follows "Output:" in the comment atop its main.c. It runs once for each of
-# THREADS, and its last line must be the same each time.
+# THREADS, and once more with SAME_AS in place of ARGS; its last line must be the same each time.
+# It must create each of WRITES, not empty.
 function(freyr_test_example example)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "CASE;STATUS;MATCH" "ARGS;THREADS")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "CASE;STATUS;MATCH" "ARGS;THREADS;SAME_AS;WRITES")
     if(NOT FREYR_BUILD_TESTS)
         return()
     endif()
     string(JOIN _ name example ${example} ${arg_CASE})
-    set(command ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:${example}> ${arg_ARGS})
+    set(command ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:${example}>)
     add_test(NAME ${name} COMMAND ${CMAKE_COMMAND}
-        "-DRUN=${command}" "-DTHREADS=${arg_THREADS}" "-DSTATUS=${arg_STATUS}"
-        "-DMATCH=${arg_MATCH}" "-DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/main.c"
+        "-DRUN=${command}" "-DARGS=${arg_ARGS}" "-DTHREADS=${arg_THREADS}"
+        "-DSAME_AS=${arg_SAME_AS}" "-DSTATUS=${arg_STATUS}" "-DMATCH=${arg_MATCH}"
+        "-DWRITES=${arg_WRITES}" "-DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/main.c"
         -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/check_output.cmake)
     set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endfunction()

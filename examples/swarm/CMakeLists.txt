@@ -1,0 +1,46 @@
+include(../common/example.cmake)
+
+find_package(SDL2 CONFIG QUIET)
+if(NOT TARGET SDL2::SDL2)
+    message(STATUS "SDL2 was not found, so the swarm example will not be built")
+    return()
+endif()
+
+freyr_add_example(swarm
+    SOURCES main.c window.c
+        game/combat.c game/enemies.c game/game.c game/grid.c game/history.c game/motion.c
+        game/queens.c game/ship.c
+        view/canvas.c view/font.c view/glow.c view/hud.c view/overlay.c view/scene.c
+    LIBRARIES example_common SDL2::SDL2)
+target_include_directories(swarm PRIVATE .)
+target_compile_options(swarm PRIVATE -fno-math-errno) # makes sqrtf one instruction
+
+if(NOT FREYR_BUILD_TESTS)
+    return()
+endif()
+set(small_game --headless --enemies 2000)
+set(scored "^Score [1-9].*[^0-9a-f]${FREYR_HASH_PATTERN}$")
+
+# The script rewinds at frame 90.
+freyr_test_example(swarm ARGS ${small_game} --frames 120 THREADS 1 2 8 MATCH ${scored})
+if(NOT FREYR_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
+    freyr_test_example(swarm CASE full_size ARGS --headless --frames 40 THREADS 1 3 MATCH ${scored})
+endif()
+
+# A game resumed from a save goes on as if it had never stopped.
+freyr_test_example(swarm CASE save ARGS ${small_game} --frames 42 --save test.sav
+    MATCH "at step 42" WRITES test.sav)
+freyr_test_example(swarm CASE resume ARGS --headless --load test.sav --frames 42
+    SAME_AS ${small_game} --frames 84 MATCH "at step 84")
+set_tests_properties(example_swarm_save PROPERTIES FIXTURES_SETUP swarm_save)
+set_tests_properties(example_swarm_resume PROPERTIES FIXTURES_REQUIRED swarm_save)
+freyr_test_example(swarm CASE missing_save ARGS ${small_game} --load missing.sav
+    STATUS 1 MATCH "missing.sav")
+
+# Drawing and profiling leave the world alone.
+freyr_test_example(swarm CASE files
+    ARGS ${small_game} --frames 3 --screenshot test.bmp --trace test.json
+    SAME_AS ${small_game} --frames 3 MATCH "at step 3" WRITES test.bmp test.json)
+
+freyr_test_example(swarm CASE window ARGS --enemies 2000 --frames 3 MATCH "3 frames")
+set_tests_properties(example_swarm_window PROPERTIES ENVIRONMENT SDL_VIDEODRIVER=dummy)

@@ -1,0 +1,154 @@
+/* The systems and the screenshot that window.h declares. */
+#include "window.h"
+
+#define SDL_MAIN_HANDLED
+#include <SDL.h>
+
+/* ---- The window ---- */
+
+typedef struct Window {
+    Screen *screen;
+    SDL_Window *window;
+    SDL_Renderer *renderer;
+    SDL_Texture *texture;
+} Window;
+
+enum {
+    PITCH = SCREEN_WIDTH * sizeof(Color)
+};
+
+static void check_sdl(bool succeeded, const char *action) {
+    if (!succeeded) {
+        char message[512];
+        SDL_snprintf(message, sizeof message, "cannot %s: %s", action, SDL_GetError());
+        fail(message);
+    }
+}
+
+/* With no display, SDL falls back on a driver that shows nothing. */
+static bool invisible_by_accident(void) {
+    const char *driver = SDL_GetCurrentVideoDriver();
+    return !SDL_getenv("SDL_VIDEODRIVER") &&
+           (SDL_strcmp(driver, "offscreen") == 0 || SDL_strcmp(driver, "dummy") == 0);
+}
+
+static fr_result open_window(fr_registry *registry, void *self) {
+    (void)registry;
+    Window *window = self;
+    SDL_SetMainReady();
+    check_sdl(SDL_Init(SDL_INIT_VIDEO) == 0, "open a window (--headless needs none)");
+    if (invisible_by_accident()) {
+        fail("there is no display to open a window on (--headless needs none)");
+    }
+    window->window = SDL_CreateWindow("Swarm", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED,
+                                      SCREEN_WIDTH, SCREEN_HEIGHT, SDL_WINDOW_RESIZABLE);
+    check_sdl(window->window != NULL, "open a window");
+    window->renderer = SDL_CreateRenderer(window->window, -1, SDL_RENDERER_PRESENTVSYNC);
+    check_sdl(window->renderer != NULL, "create a renderer");
+    SDL_RenderSetLogicalSize(window->renderer, SCREEN_WIDTH, SCREEN_HEIGHT);
+    SDL_SetHint(SDL_HINT_RENDER_SCALE_QUALITY, "linear");
+    window->texture = SDL_CreateTexture(window->renderer, SDL_PIXELFORMAT_RGB888,
+                                        SDL_TEXTUREACCESS_STREAMING, SCREEN_WIDTH, SCREEN_HEIGHT);
+    check_sdl(window->texture != NULL, "create a texture");
+    SDL_ShowCursor(SDL_DISABLE);
+    return FR_OK;
+}
+
+static void close_window(fr_registry *registry, void *self) {
+    (void)registry;
+    const Window *window = self;
+    SDL_DestroyTexture(window->texture);
+    SDL_DestroyRenderer(window->renderer);
+    SDL_DestroyWindow(window->window);
+    SDL_Quit();
+}
+
+static void present(fr_registry *registry, void *self, float dt) {
+    (void)registry, (void)dt;
+    const Window *window = self;
+    SDL_UpdateTexture(window->texture, NULL, window->screen->canvas.pixels, PITCH);
+    SDL_RenderClear(window->renderer);
+    SDL_RenderCopy(window->renderer, window->texture, NULL, NULL);
+    SDL_RenderPresent(window->renderer);
+}
+
+const fr_system_vtable present_system = {
+    .name = "present",
+    .state_size = sizeof(Window),
+    .inject = {FR_INJECT(Window, screen, "screen")},
+    .init = open_window,
+    .destroy = close_window,
+    .update = present,
+};
+
+void write_screenshot(Canvas *canvas, const char *path) {
+    SDL_Surface *surface = SDL_CreateRGBSurfaceWithFormatFrom(
+        canvas->pixels, SCREEN_WIDTH, SCREEN_HEIGHT, 32, PITCH, SDL_PIXELFORMAT_RGB888);
+    check_sdl(surface && SDL_SaveBMP(surface, path) == 0, "write the screenshot");
+    SDL_FreeSurface(surface);
+}
+
+/* ---- The keyboard and mouse ---- */
+
+typedef struct Keyboard {
+    Controls *controls;
+    Commands *commands;
+    Screen *screen;
+} Keyboard;
+
+static void on_key(const Keyboard *keyboard, SDL_Scancode key) {
+    keyboard->controls->nova |= key == SDL_SCANCODE_SPACE;
+    keyboard->commands->quit |= key == SDL_SCANCODE_ESCAPE;
+    keyboard->commands->save |= key == SDL_SCANCODE_F5;
+    keyboard->commands->load |= key == SDL_SCANCODE_F9;
+    keyboard->commands->restart |= key == SDL_SCANCODE_RETURN;
+    keyboard->commands->toggle_overlay ^= key == SDL_SCANCODE_TAB;
+    keyboard->screen->paused ^= key == SDL_SCANCODE_P;
+}
+
+static Vec2 direction(const Uint8 *held, int left, int right, int up, int down) {
+    return (Vec2){(float)(held[right] - held[left]), (float)(held[down] - held[up])};
+}
+
+static void read_input(fr_registry *registry, void *self, float dt) {
+    (void)dt;
+    const Keyboard *keyboard = self;
+    Screen *screen = keyboard->screen;
+    Controls *controls = keyboard->controls;
+    for (SDL_Event event; SDL_PollEvent(&event);) {
+        if (event.type == SDL_QUIT) {
+            keyboard->commands->quit = true;
+        } else if (event.type == SDL_KEYDOWN && !event.key.repeat) {
+            on_key(keyboard, event.key.keysym.scancode);
+        } else if (event.type == SDL_MOUSEMOTION) {
+            screen->pointer = (Vec2){(float)event.motion.x, (float)event.motion.y};
+            screen->pointing = true;
+        } else if (event.type == SDL_MOUSEBUTTONDOWN) {
+            controls->nova |= event.button.button == SDL_BUTTON_RIGHT;
+            screen->pointing = true;
+        }
+    }
+
+    const Uint8 *held = SDL_GetKeyboardState(NULL);
+    controls->rewind = held[SDL_SCANCODE_R];
+    controls->nova &= !screen->paused && !controls->rewind;
+    controls->move =
+        direction(held, SDL_SCANCODE_A, SDL_SCANCODE_D, SDL_SCANCODE_W, SDL_SCANCODE_S);
+    controls->aim =
+        direction(held, SDL_SCANCODE_LEFT, SDL_SCANCODE_RIGHT, SDL_SCANCODE_UP, SDL_SCANCODE_DOWN);
+    controls->fire = length_squared(controls->aim) > 0;
+    screen->pointing &= !controls->fire;
+    if (screen->pointing) {
+        const Vec2 ship = subtract(FR_RESOURCE(registry, Game)->focus, screen->camera);
+        controls->aim = subtract(screen->pointer, ship);
+        controls->fire = SDL_GetMouseState(NULL, NULL) & SDL_BUTTON_LMASK;
+    }
+}
+
+const fr_system_vtable keyboard_system = {
+    .name = "keyboard",
+    .state_size = sizeof(Keyboard),
+    .inject = {FR_INJECT(Keyboard, controls, "controls"), FR_INJECT(Keyboard, commands, "commands"),
+               FR_INJECT(Keyboard, screen, "screen")},
+    .update = read_input,
+};
