@@ -97,9 +97,14 @@ static void *send_cue(void *context) {
     return NULL;
 }
 
-static fr_result in_other_thread_listener(visit *v) {
+void run_on_a_thread(void *(*function)(void *context), void *context) {
     pthread_t thread;
-    verify(pthread_create(&thread, NULL, send_cue, v) == 0 && pthread_join(thread, NULL) == 0);
+    verify(pthread_create(&thread, NULL, function, context) == 0 &&
+           pthread_join(thread, NULL) == 0);
+}
+
+static fr_result in_other_thread_listener(visit *v) {
+    run_on_a_thread(send_cue, v);
     return FR_OK;
 }
 

@@ -34,6 +34,8 @@ typedef enum place {
 } place;
 
 const char *place_name(place where);
+/* Runs the function on a new thread, and waits for it. */
+void run_on_a_thread(void *(*function)(void *context), void *context);
 
 /* Returns the result of the call that led there: the update, the iteration, the sync point. It
  * may create entities of its own types for the while, and leaves nothing recorded. */

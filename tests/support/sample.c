@@ -80,6 +80,19 @@ void ignore_range(size_t begin, size_t end, uint32_t thread, void *context) {
     verify(begin < end);
 }
 
+void fold_nothing(const fr_view *view, void *partial, void *context) {
+    (void)partial;
+    ignore_view(view, context);
+}
+
+bool loop_has_a_view(fr_view view) {
+    const bool found = fr_query_next(&view);
+    if (found) {
+        fr_query_end(&view);
+    }
+    return found;
+}
+
 void count_rows(const fr_view *view, void *context) {
     verify(view->count > 0);
     atomic_fetch_add_explicit((atomic_size_t *)context, view->count, memory_order_relaxed);
@@ -123,6 +136,10 @@ fr_listener listen_to_ping(fr_registry *registry, fr_event_fn fn, void *context)
     fr_listener listener = {0};
     verify_ok(fr_event_subscribe(registry, FR_ID(Ping), fn, context, &listener));
     return listener;
+}
+
+void note_pings(fr_registry *registry, void *text) {
+    listen_to_ping(registry, note_ping, text);
 }
 
 const char *healths_in(fr_query *query) {

@@ -46,6 +46,9 @@ fr_type numbered_type(size_t number, size_t size);
 
 void ignore_view(const fr_view *view, void *context);
 void ignore_range(size_t begin, size_t end, uint32_t thread, void *context);
+void fold_nothing(const fr_view *view, void *partial, void *context);
+/* Whether the loop that `view` began has a first view. Ends it. */
+bool loop_has_a_view(fr_view view);
 /* Adds the view's rows to the atomic_size_t at `context`. */
 void count_rows(const fr_view *view, void *context);
 /* Sets each Health to its row's place in the iteration. */
@@ -59,6 +62,9 @@ void note_health(const fr_view *view, void *context);
 void note_ping(fr_registry *registry, const void *event, void *context);
 /* Subscribes to Ping, verifying that it works. */
 fr_listener listen_to_ping(fr_registry *registry, fr_event_fn fn, void *context);
+
+/* An action: subscribes note_ping with this text. */
+void note_pings(fr_registry *registry, void *text);
 
 /* The query yields these Health values, in this order: "1 2 3". Needs an empty journal. */
 #define assert_healths(query, expected) assert_string_equal(healths_in(query), expected)

@@ -51,12 +51,23 @@ test_heap *suite_heap(void) {
     return &current.heap;
 }
 
+fr_result suite_sync_without_memory(fr_registry *registry) {
+    atomic_store(&current.heap.fail_all, true);
+    const fr_result result = fr_registry_execute_tasks(registry);
+    atomic_store(&current.heap.fail_all, false);
+    return result;
+}
+
 int suite_errors(void) {
     return atomic_load(&current.errors);
 }
 
 owned_ledger *suite_ledger(void) {
     return &ledger;
+}
+
+int owned_alive(void) {
+    return atomic_load(&ledger.live);
 }
 
 bool suite_verify(bool holds, const char *text, const char *file, int line) {

@@ -33,10 +33,14 @@ fr_registry *suite_reopen(fr_registry_desc desc);
 /* Destroys the test's registry before the test ends. */
 void suite_close(void);
 test_heap *suite_heap(void);
+/* A sync point at which every allocation fails. */
+fr_result suite_sync_without_memory(fr_registry *registry);
 /* Calls of on_error since the registry was opened. */
 int suite_errors(void);
 /* Must be empty once the registry is gone. */
 owned_ledger *suite_ledger(void);
+/* How many values that ledger holds. */
+int owned_alive(void);
 
 #define verify(condition) suite_verify(condition, #condition, __FILE__, __LINE__)
 #define verify_ok(call) verify_result(call, FR_OK)

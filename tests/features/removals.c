@@ -1,0 +1,168 @@
+/* The log of entities that lost a type. */
+#include "behaviour.h"
+
+static void note_removed(fr_registry *registry, void *context) {
+    const fr_entity *known = context;
+    const fr_entity *entities = NULL;
+    size_t count = 99;
+    verify_ok(fr_component_removed(registry, FR_ID(Health), &entities, &count));
+    for (size_t i = 0; i < count; i++) {
+        int number = 0;
+        while (known[number] != entities[i] && known[number] != FR_NO_ENTITY) {
+            number++;
+        }
+        note("%d", number);
+    }
+}
+
+/* Notes stand for the places of the entities in `known`. */
+enum {
+    KNOWN = 6
+};
+static fr_entity known[KNOWN + 1];
+
+static void populate(fr_registry *registry) {
+    spawn_numbered(registry, KNOWN);
+    assert_int_equal(fr_query_entities(health_query(registry), known, KNOWN), KNOWN);
+}
+
+static const char *removed(fr_registry *registry) {
+    note_removed(registry, known);
+    return journal_take();
+}
+
+static void the_first_call_starts_the_log_and_gives_none(fr_registry *r) {
+    populate(r);
+    assert_ok(FR_REMOVE(r, known[0], Health));
+    assert_string_equal(removed(r), "");
+    assert_ok(FR_REMOVE(r, known[1], Health));
+    assert_string_equal(removed(r), "1");
+    assert_string_equal(removed(r), "");
+}
+
+static void removals_and_destructions_are_listed_oldest_first(fr_registry *r) {
+    populate(r);
+    assert_ok(fr_entity_set_parent(r, known[5], known[4]));
+    removed(r);
+    assert_ok(FR_REMOVE(r, known[3], Health));
+    assert_ok(fr_entity_destroy(r, known[1]));
+    assert_ok(FR_ADD(r, known[3], Health, {3}));
+    assert_ok(FR_REMOVE(r, known[3], Health));
+    assert_ok(fr_registry_trim(r));
+    assert_string_equal(removed(r), "3 1 3");
+    assert_ok(fr_entity_destroy(r, known[4]));
+    assert_int_equal(strlen(removed(r)), strlen("4 5"));
+    assert_ok(fr_query_destroy_all(health_query(r)));
+    assert_int_equal(strlen(removed(r)), strlen("0 2"));
+}
+
+static void moves_replacements_and_other_types_are_not_removals(fr_registry *r) {
+    populate(r);
+    assert_ok(FR_REMOVE(r, known[0], Health));
+    removed(r);
+    assert_ok(FR_REMOVE(r, known[0], Health));
+    assert_ok(fr_entity_destroy(r, known[0]));
+    assert_ok(FR_ADD(r, known[1], Health, {9}));
+    assert_ok(FR_REMOVE(r, known[2], Score));
+    assert_ok(FR_ADD_TAG(r, known[3], fr_disabled));
+    assert_string_equal(removed(r), "");
+}
+
+static void destroy_then_remove(fr_registry *registry, void *context) {
+    (void)context;
+    verify_ok(fr_entity_destroy(registry, known[0]));
+    verify_ok(fr_entity_destroy(registry, known[0]));
+    verify_ok(FR_REMOVE(registry, known[1], Health));
+}
+
+static void recorded_removals_are_listed_as_they_are_applied(fr_registry *r) {
+    populate(r);
+    removed(r);
+    assert_ok(run_in(r, PLACE_PASS, destroy_then_remove, NULL));
+    assert_string_equal(removed(r), "1 0");
+}
+
+static void each_system_sees_each_removal_once_at_its_own_rate(fr_registry *r) {
+    populate(r);
+    probe reader = {"fast", .on_init = note_removed, .on_update = note_removed, .context = known};
+    add_system(r, reader);
+    reader.name = "slow";
+    add_probe_pipeline(r, 1, false, reader);
+    build_quietly(r);
+    assert_ok(FR_REMOVE(r, known[2], Health));
+    assert_frame(r, 0.5f, "fast 2");
+    assert_string_equal(removed(r), "");
+    assert_ok(fr_entity_destroy(r, known[4]));
+    assert_frame(r, 0.5f, "fast 4 slow 2 4");
+    assert_frame(r, 1, "fast slow");
+    assert_string_equal(removed(r), "4");
+}
+
+static void read_twice(fr_registry *registry, void *context) {
+    (void)context;
+    const fr_entity *entities = NULL;
+    size_t count = 0;
+    verify_ok(fr_component_removed(registry, FR_ID(Health), &entities, &count));
+    verify_ok(fr_component_removed(registry, FR_ID(Health), NULL, NULL));
+    verify_ok(fr_component_removed(registry, FR_ID(Score), NULL, NULL));
+    verify_ok(fr_entity_destroy(registry, known[1]));
+    verify(count == 1 && entities[0] == known[0]);
+}
+
+static void the_array_lasts_until_the_next_sync_point(fr_registry *r) {
+    populate(r);
+    removed(r);
+    assert_ok(fr_entity_destroy(r, known[0]));
+    assert_ok(run_in(r, PLACE_ITERATION, read_twice, NULL));
+    assert_string_equal(removed(r), "1");
+}
+
+static void destroy_without_memory(fr_registry *registry, void *context) {
+    (void)context;
+    verify_ok(fr_query_destroy_all(health_query(registry)));
+    verify_ok(suite_sync_without_memory(registry));
+}
+
+static void a_destruction_is_logged_even_when_memory_has_run_out(fr_registry *r) {
+    spawn_numbered(r, 3000);
+    removed(r);
+    spawn_numbered(r, 3000);
+    assert_ok(run_in(r, PLACE_HOOK, destroy_without_memory, NULL));
+    size_t count = 0;
+    assert_ok(fr_component_removed(r, FR_ID(Health), NULL, &count));
+    assert_int_equal(count, 6000);
+}
+
+static void count_removed(fr_registry *registry, void *context) {
+    (void)context;
+    verify_ok(fr_component_removed(registry, FR_ID(Health), NULL, NULL));
+}
+
+static void the_log_keeps_only_what_a_reader_has_yet_to_see(fr_registry *r) {
+    add_system(r, (probe){"Reader", .on_init = count_removed, .on_update = count_removed});
+    add_system(r, (probe){"Gone", .on_init = count_removed});
+    build_quietly(r);
+    assert_ok(fr_system_unregister(r, fr_system_id_of("Gone")));
+    size_t settled = 0;
+    for (int frame = 0; frame < 100; frame++) {
+        spawn_numbered(r, 200);
+        assert_ok(fr_query_destroy_all(health_query(r)));
+        run_frame(r, 0);
+        settled = frame == 10 ? atomic_load(&suite_heap()->outstanding) : settled;
+    }
+    assert_true(atomic_load(&suite_heap()->outstanding) <= settled);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(the_first_call_starts_the_log_and_gives_none),
+        TEST(removals_and_destructions_are_listed_oldest_first),
+        TEST(moves_replacements_and_other_types_are_not_removals),
+        TEST(recorded_removals_are_listed_as_they_are_applied),
+        TEST(each_system_sees_each_removal_once_at_its_own_rate),
+        TEST(the_array_lasts_until_the_next_sync_point),
+        TEST(a_destruction_is_logged_even_when_memory_has_run_out),
+        TEST(the_log_keeps_only_what_a_reader_has_yet_to_see),
+    };
+    return RUN_SUITE(tests);
+}
