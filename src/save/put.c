@@ -1,5 +1,6 @@
 #include "save/put.h"
 
+#include "field/pack.h"
 #include "save/format.h"
 
 /* ---- Types ---- */
@@ -48,27 +49,6 @@ fr_result fr_put_type(fr_writer *writer, const fr_component *component) {
 
 /* ---- Values ---- */
 
-/* Gives the end of the packed value. A bool with stray bits is saved as true, so that it loads. */
-static char *pack(const fr_layout *layout, const char *value, char *out) {
-    for (const fr_member *at = layout->first; at != NULL; at = fr_member_next(at)) {
-        const fr_field *field = at->field;
-        const char *in = value + field->offset;
-        if (at->nested != NULL) {
-            for (size_t i = 0; i < field->count; i++) {
-                out = pack(at->nested, in + i * field->size, out);
-            }
-        } else if (field->kind == FR_FIELD_BOOL) {
-            for (size_t i = 0; i < field->count; i++) {
-                *out++ = (char)(in[i] != 0);
-            }
-        } else {
-            fr_copy_value(out, in, field->size * field->count);
-            out += field->size * field->count;
-        }
-    }
-    return out;
-}
-
 size_t fr_packed_size(const fr_component *component) {
     return component->layout != NULL ? fr_layout_field_bytes(component->layout)
                                      : component->type->size;
@@ -82,16 +62,33 @@ static bool has_bools(const fr_layout *layout) {
     return found;
 }
 
+/* A bool with stray bits is saved as true, so that it loads. Gives the end of the packed value. */
+static char *tidy_bools(const fr_layout *layout, char *packed) {
+    for (const fr_member *at = layout->first; at != NULL; at = fr_member_next(at)) {
+        const fr_field *field = at->field;
+        for (size_t i = 0; at->nested != NULL && i < field->count; i++) {
+            packed = tidy_bools(at->nested, packed);
+        }
+        for (size_t i = 0; field->kind == FR_FIELD_BOOL && i < field->count; i++) {
+            packed[i] = (char)(packed[i] != 0);
+        }
+        packed += at->nested == NULL ? field->size * field->count : 0;
+    }
+    return packed;
+}
+
 fr_result fr_put_packed(fr_writer *writer, const fr_component *component, const char *values,
                         size_t count) {
-    const size_t size = component->type->size;
-    const size_t packed = fr_packed_size(component);
-    if (component->layout == NULL || (packed == size && !has_bools(component->layout))) {
-        fr_writer_append(writer, values, count * size);
-    } else if (packed > 0) {
-        char *out = fr_writer_extend(writer, count * packed);
-        for (size_t row = 0; out != NULL && row < count; row++) {
-            out = pack(component->layout, values + row * size, out);
+    const size_t start = writer->bytes.count;
+    if (fr_packed_size(component) == component->type->size) {
+        fr_writer_append(writer, values, count * component->type->size);
+    } else {
+        fr_fields_pack(component->layout, values, count, writer);
+    }
+    if (writer->failure == FR_OK && component->layout != NULL && has_bools(component->layout)) {
+        char *packed = writer->bytes.items + start;
+        for (size_t row = 0; row < count; row++) {
+            packed = tidy_bools(component->layout, packed);
         }
     }
     return fr_writer_check(writer);
