@@ -1,0 +1,14 @@
+add_library(saves_support STATIC forge.c game.c trial.c)
+target_link_libraries(saves_support PUBLIC freyr_test_support)
+target_compile_definitions(saves_support PUBLIC SAVES_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+
+foreach(area conversions corruption files merge numbers replace)
+    freyr_add_test(test_saves_${area} SOURCES test_${area}.c LIBRARIES saves_support)
+endforeach()
+
+# Built only by ./fuzz, which has the whole library compiled for libFuzzer.
+if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
+    add_executable(fuzz_saves fuzz.c)
+    target_link_libraries(fuzz_saves PRIVATE saves_support)
+    target_link_options(fuzz_saves PRIVATE -fsanitize=fuzzer)
+endif()
