@@ -77,12 +77,12 @@ static void start(App *app) {
     }
 }
 
-static void tell_player(App *app, const char *success, const char *problem) {
+static void tell_player(App *app, const char *success, const char *failure, const char *problem) {
     if (problem) {
         fprintf(stderr, "error: %s\n", problem);
     }
-    snprintf(app->screen->notice, sizeof app->screen->notice, "%s", problem ? problem : success);
-    app->screen->notice_seconds = problem ? 5 : 1.5f;
+    app->screen->notice = problem ? failure : success;
+    app->screen->notice_seconds = problem ? 3 : 1.5f;
 }
 
 static void obey_commands(App *app) {
@@ -91,10 +91,11 @@ static void obey_commands(App *app) {
     app->forgiving = true;
     if (app->commands.save) {
         const bool saved = fr_world_save_file(registry, path) == FR_OK;
-        tell_player(app, "saved", saved ? NULL : fr_last_error_message());
+        tell_player(app, "saved", "could not save", saved ? NULL : fr_last_error_message());
     }
     if (app->commands.load) {
-        tell_player(app, "loaded", history_load(registry, app->history, path));
+        tell_player(app, "loaded", "could not load a saved game",
+                    history_load(registry, app->history, path));
     }
     app->forgiving = false;
     if (app->commands.restart && !fr_entity_alive(registry, FR_RESOURCE(registry, Game)->ship)) {

@@ -23,9 +23,9 @@ static void touch_enemies(fr_registry *registry, const Grid *grid, fr_entity wea
     const Cell last = grid_cell(add(at, (Vec2){radius, radius}));
     for (int row = first.row; row <= last.row; row++) {
         const Span span = grid_span(grid, row, first, last);
-        for (const Occupant *enemy = span.begin; enemy < span.end; enemy++) {
-            if (within(enemy->position, at, radius)) {
-                FR_POST(registry, EnemyHit, {weapon, enemy->entity});
+        for (uint32_t i = span.begin; i < span.end; i++) {
+            if (within((Vec2){grid->x[i], grid->y[i]}, at, radius)) {
+                FR_POST(registry, EnemyHit, {weapon, grid->entities[i]});
             }
         }
     }

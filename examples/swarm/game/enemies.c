@@ -5,7 +5,7 @@
 enum {
     CRUISE_SPEED = 115,
     TOP_SPEED = 240,
-    MOST_NEIGHBOURS_PER_ROW = 12
+    MOST_NEIGHBOURS_PER_ROW = 16
 };
 
 /* ---- Hatching ---- */
@@ -111,37 +111,61 @@ typedef struct Flocking {
     Grid *grid;
 } Flocking;
 
-/* Separation from every neighbour, and alignment and cohesion with those of the same flock.
- * Neighbours count for less the further off they are, and for nothing from CELL_SIZE on. */
+/* Sums over neighbours, kept in lanes that the compiler turns into vector registers. */
+typedef struct Neighbours {
+    float push_x[LANES], push_y[LANES];
+    float kin[LANES], kin_x[LANES], kin_y[LANES], kin_velocity_x[LANES], kin_velocity_y[LANES];
+} Neighbours;
+
+/* Neighbours count for less the further off they are, and for nothing from CELL_SIZE on. In a
+ * crush a sample stands for the rest, which bounds the cost of a step. */
+static void add_neighbours(Neighbours *sums, const Grid *grid, Span span, Vec2 at, uint32_t flock) {
+    const uint32_t stride = 1 + (span.end - span.begin) / MOST_NEIGHBOURS_PER_ROW;
+    for (size_t block = span.begin + (stride - 1) * LANES / 2; block < span.end;
+         block += (size_t)stride * LANES) {
+        const int left = (int)(span.end - block);
+#pragma GCC unroll 1 /* gcc would otherwise unroll it before it can vectorise it */
+        for (int lane = 0; lane < LANES; lane++) {
+            const float x = grid->x[block + lane] - at.x;
+            const float y = grid->y[block + lane] - at.y;
+            const float squared = x * x + y * y;
+            const float margin = 1 - squared * (1.0f / (CELL_SIZE * CELL_SIZE));
+            const int counts = (lane < left) & (margin > 0);
+            const int related = counts & (grid->flocks[block + lane] == flock);
+            /* Masks, where a condition would keep it from vectorising. */
+            const float push = margin * (float)(-counts & (int)stride) / (squared + 4);
+            const float kinship = margin * (float)(-related & (int)stride);
+            sums->push_x[lane] -= x * push;
+            sums->push_y[lane] -= y * push;
+            sums->kin[lane] += kinship;
+            sums->kin_x[lane] += x * kinship;
+            sums->kin_y[lane] += y * kinship;
+            sums->kin_velocity_x[lane] += grid->velocity_x[block + lane] * kinship;
+            sums->kin_velocity_y[lane] += grid->velocity_y[block + lane] * kinship;
+        }
+    }
+}
+
+static float total(const float lanes[LANES]) {
+    return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
+}
+
+/* Separation from every neighbour, and alignment and cohesion with those of the same flock. */
 static Vec2 flocking_force(const Grid *grid, Body self, uint32_t flock) {
     const Vec2 reach = {CELL_SIZE, CELL_SIZE};
     const Cell first = grid_cell(subtract(self.position, reach));
     const Cell last = grid_cell(add(self.position, reach));
-    Vec2 push = {0, 0};
-    Vec2 kin_offset = {0, 0};
-    Vec2 kin_velocity = {0, 0};
-    float kin = 0;
+    Neighbours sums = {.kin = {0}};
     for (int row = first.row; row <= last.row; row++) {
-        const Span span = grid_span(grid, row, first, last);
-        /* In a crush a sample stands for the rest, which bounds the cost of a step. */
-        const ptrdiff_t count = span.end - span.begin;
-        const ptrdiff_t stride = 1 + count / MOST_NEIGHBOURS_PER_ROW;
-        for (ptrdiff_t i = stride / 2; i < count; i += stride) {
-            const Occupant *other = &span.begin[i];
-            const Vec2 offset = subtract(other->position, self.position);
-            const float squared = length_squared(offset);
-            const float margin = 1 - squared * (1.0f / (CELL_SIZE * CELL_SIZE));
-            const float weight = (margin + fabsf(margin)) * 0.5f * (float)stride; /* no branch */
-            const float kinship = weight * (float)(other->flock == flock);
-            push = add_scaled(push, offset, -weight / (squared + 4));
-            kin_offset = add_scaled(kin_offset, offset, kinship);
-            kin_velocity = add_scaled(kin_velocity, other->velocity, kinship);
-            kin += kinship;
-        }
+        add_neighbours(&sums, grid, grid_span(grid, row, first, last), self.position, flock);
     }
+    const float kin = total(sums.kin);
+    const Vec2 separation = {total(sums.push_x), total(sums.push_y)};
+    const Vec2 cohesion = {total(sums.kin_x), total(sums.kin_y)};
+    const Vec2 kin_velocity = {total(sums.kin_velocity_x), total(sums.kin_velocity_y)};
     const Vec2 alignment = add_scaled(kin_velocity, self.velocity, -kin);
-    const Vec2 together = add(scale(alignment, 5), scale(kin_offset, 45));
-    return add(scale(push, 1900), scale(together, 1 / (kin + 0.1f)));
+    const Vec2 together = add(scale(alignment, 5), scale(cohesion, 45));
+    return add(scale(separation, 1900), scale(together, 1 / (kin + 0.1f)));
 }
 
 static void flock_rows(const fr_view *view, void *context) {

@@ -24,9 +24,34 @@ static void place_rows(const fr_view *view, void *context) {
     const Enemy *enemy = FR_COLUMN(view, Enemy);
     for (uint32_t i = 0; i < view->count; i++) {
         const uint32_t slot = --grid->starts[cell_index(body[i].position)];
-        grid->occupants[slot] =
-            (Occupant){body[i].position, body[i].velocity, view->entities[i], enemy[i].flock};
+        grid->x[slot] = body[i].position.x;
+        grid->y[slot] = body[i].position.y;
+        grid->velocity_x[slot] = body[i].velocity.x;
+        grid->velocity_y[slot] = body[i].velocity.y;
+        grid->flocks[slot] = enemy[i].flock;
+        grid->entities[slot] = view->entities[i];
     }
+}
+
+static void release(fr_registry *registry, void *self) {
+    (void)registry;
+    Grid *grid = self;
+    free(grid->x);
+    free(grid->flocks);
+    free(grid->entities);
+}
+
+static void allocate(Grid *grid, size_t capacity) {
+    grid->x = calloc(4 * capacity, sizeof(float));
+    grid->flocks = calloc(capacity, sizeof(uint32_t));
+    grid->entities = calloc(capacity, sizeof(fr_entity));
+    if (!grid->x || !grid->flocks || !grid->entities) {
+        fail("out of memory for the grid");
+    }
+    grid->y = grid->x + capacity;
+    grid->velocity_x = grid->y + capacity;
+    grid->velocity_y = grid->velocity_x + capacity;
+    grid->capacity = capacity;
 }
 
 /* The last step's passes ended at its sync point, so none is reading the grid now. */
@@ -35,13 +60,9 @@ static void rebuild(fr_registry *registry, void *self, float dt) {
     Grid *grid = self;
     fr_query *enemies = FR_QUERY(registry, FR_READ(Body), FR_READ(Enemy));
     const size_t count = fr_query_count(enemies);
-    if (count >= grid->capacity) {
-        free(grid->occupants);
-        grid->capacity = count + count / 4 + 1;
-        grid->occupants = calloc(grid->capacity, sizeof(Occupant));
-        if (!grid->occupants) {
-            fail("out of memory for the grid");
-        }
+    if (count + LANES > grid->capacity) {
+        release(registry, grid);
+        allocate(grid, count + count / 4 + LANES);
     }
     memset(grid->starts, 0, sizeof grid->starts);
     fr_query_each(enemies, count_rows, grid);
@@ -49,11 +70,6 @@ static void rebuild(fr_registry *registry, void *self, float dt) {
         grid->starts[cell] += grid->starts[cell - 1];
     }
     fr_query_each(enemies, place_rows, grid);
-}
-
-static void release(fr_registry *registry, void *self) {
-    (void)registry;
-    free(((Grid *)self)->occupants);
 }
 
 const fr_system_vtable grid_system = {

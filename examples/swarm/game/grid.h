@@ -9,19 +9,16 @@ enum {
     CELL_SIZE = 12,
     GRID_COLUMNS = ARENA_WIDTH / CELL_SIZE,
     GRID_ROWS = ARENA_HEIGHT / CELL_SIZE,
-    CELL_COUNT = GRID_COLUMNS * GRID_ROWS
+    CELL_COUNT = GRID_COLUMNS * GRID_ROWS,
+    LANES = 4 /* the arrays may be read this far past the last enemy */
 };
 
-typedef struct Occupant {
-    Vec2 position, velocity;
-    fr_entity entity;
-    uint32_t flock;
-} Occupant;
-
 typedef struct Grid {
-    Occupant *occupants;
+    float *x, *y, *velocity_x, *velocity_y; /* apart, so that loops over them vectorise */
+    uint32_t *flocks;
+    fr_entity *entities;
     size_t capacity;
-    uint32_t starts[CELL_COUNT + 1]; /* where each cell's occupants begin, row by row */
+    uint32_t starts[CELL_COUNT + 1]; /* where each cell's enemies begin, row by row */
 } Grid;
 
 typedef struct Cell {
@@ -29,7 +26,7 @@ typedef struct Cell {
 } Cell;
 
 typedef struct Span {
-    const Occupant *begin, *end;
+    uint32_t begin, end;
 } Span;
 
 /* A position outside the arena is in the nearest cell. */
@@ -38,11 +35,10 @@ static inline Cell grid_cell(Vec2 position) {
                   (int)clamp(position.y * (1.0f / CELL_SIZE), 0, GRID_ROWS - 1)};
 }
 
-/* The occupants of one row, from the column of `first` to that of `last`. */
+/* The enemies in one row, from the column of `first` to that of `last`. */
 static inline Span grid_span(const Grid *grid, int row, Cell first, Cell last) {
     const uint32_t *starts = &grid->starts[(size_t)row * GRID_COLUMNS];
-    return (Span){grid->occupants + starts[first.column],
-                  grid->occupants + starts[last.column + 1]};
+    return (Span){starts[first.column], starts[last.column + 1]};
 }
 
 #endif

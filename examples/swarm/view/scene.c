@@ -187,7 +187,7 @@ static void draw_actors(const fr_view *view, void *context) {
             const float radius = weapon[i].radius - weapon[i].growth * scene->lag;
             const float power = 2.5f * life[i].left / life[i].total;
             canvas_ring(canvas, at, radius, 5, dim(WHITE, power));
-            canvas_ring(canvas, at, radius - 18, 26, dim(0x184880, power));
+            canvas_ring(canvas, at, radius - 18, 26, dim(0x10305c, power));
         } else {
             const Color color = dim(0xffd870, 5 * life[i].left / life[i].total);
             canvas_line(canvas, at, add_scaled(at, pose[i].velocity, -0.02f), 3, color);

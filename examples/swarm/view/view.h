@@ -11,7 +11,7 @@ typedef struct Screen {
     Vec2 camera;  /* the point of the arena at the top left corner */
     Vec2 pointer; /* on the screen */
     bool pointing, paused, overlay;
-    char notice[104];
+    const char *notice;
     float notice_seconds;
 } Screen;
 
