@@ -1,0 +1,102 @@
+#include "changes.h"
+
+#include "rows.h"
+#include "seeds.h"
+
+static fr_result result_of(fr_entity created) {
+    return created != FR_NO_ENTITY ? FR_OK : fr_last_error();
+}
+
+static void number_rows(const fr_view *view, void *context) {
+    Local *locals = FR_COLUMN_MUT(view, Local);
+    for (uint32_t i = 0; i < view->count; i++) {
+        locals[i] = *(const uint64_t *)context + view->offset + i;
+    }
+}
+
+/* The changes that hand `cargo` over to the registry. */
+static fr_result hand_over(fr_registry *r, uint32_t kind, const troupe *t, fr_entity subject,
+                           const Cargo *cargo) {
+    const fr_value values[] = {
+        {FR_ID(Cargo), cargo}, FR_VALUE(Bulk, {{kind}}), FR_VALUE(Local, kind), {t->tag, NULL}};
+    switch (kind) {
+    case 0:
+        return result_of(fr_entity_create(r, values, COUNT_OF(values)));
+    case 1:
+        return fr_entity_add(r, subject, values, COUNT_OF(values));
+    case 2:
+        return fr_entity_add(r, subject, values, 1); /* only replaces */
+    case 3:
+        return result_of(fr_entity_clone(r, subject, values, 2));
+    case 4:
+        return result_of(fr_prefab_instantiate(r, t->prefab, values, COUNT_OF(values)));
+    default:
+        return fr_resource_set(r, FR_ID(Cargo), cargo);
+    }
+}
+
+static fr_result lend(fr_registry *r, uint32_t kind, const troupe *t, fr_entity subject,
+                      const Cargo *cargo) {
+    const uint64_t first = kind;
+    const fr_value values[] = {
+        {FR_ID(Cargo), cargo}, FR_ZERO(Local), {t->tag, NULL}, FR_VALUE(Bulk, {{kind}})};
+    const fr_spawn_desc spawn = {5, values, COUNT_OF(values), number_rows, FR_COPY(first)};
+    switch (kind) {
+    case 6:
+        return fr_entity_spawn(r, &spawn);
+    case 7:
+        return fr_prefab_spawn(r, t->prefab, &spawn);
+    case 8:
+        return FR_REMOVE(r, subject, Cargo);
+    case 9:
+        return FR_ADD_TAG(r, subject, fr_disabled);
+    case 10:
+        return fr_entity_set_parent(r, fr_entity_first_child(r, subject), FR_NO_ENTITY);
+    case 11:
+        return fr_prefab_make(r, subject);
+    case 12:
+        return fr_entity_destroy(r, subject);
+    case 13:
+        return fr_query_destroy_all(t->doomed);
+    default:
+        return FR_SET_RESOURCE(r, Bulk, {{t->tag}});
+    }
+}
+
+fr_result make_change(fr_registry *registry, uint32_t kind, const troupe *t, fr_entity subject) {
+    const Cargo cargo = deed_make(100 + kind + (100 * t->tag));
+    const bool handing_over = kind < 6;
+    const fr_result result = handing_over ? hand_over(registry, kind, t, subject, &cargo)
+                                          : lend(registry, kind, t, subject, &cargo);
+    if (!handing_over || result != FR_OK) {
+        deed_drop(&cargo);
+    }
+    return result;
+}
+
+/* Bulk begins with a uint64_t too. */
+static uint64_t number_or_none(const void *value) {
+    return value != NULL ? *(const uint64_t *)value : UINT64_MAX;
+}
+
+static uint64_t cargo_or_none(const Cargo *cargo) {
+    return cargo != NULL ? deed_read(cargo) : UINT64_MAX;
+}
+
+static uint64_t hash_entity(fr_registry *r, fr_entity entity, const void *context) {
+    (void)context;
+    const fr_type types[] = {FR_ID(Bulk), FR_ID(Local), FR_ID(Name), FR_ID(World)};
+    uint64_t hash = cargo_or_none(FR_GET(r, entity, Cargo));
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        hash = fold(hash, number_or_none(fr_entity_get(r, entity, types[i])));
+    }
+    hash = fold(hash, (2U * FR_HAS(r, entity, fr_prefab)) + FR_HAS(r, entity, fr_disabled));
+    hash = fold(hash, number_or_none(FR_GET(r, fr_entity_parent(r, entity), Name)));
+    return fold(hash, number_or_none(FR_GET(r, fr_entity_next_sibling(r, entity), Name)));
+}
+
+uint64_t hash_without_handles(fr_registry *registry) {
+    const uint64_t rows = hash_rows(registry, hash_entity, NULL);
+    return fold(fold(rows, cargo_or_none(FR_RESOURCE(registry, Cargo))),
+                number_or_none(FR_RESOURCE(registry, Bulk)));
+}

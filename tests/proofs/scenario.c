@@ -1,0 +1,378 @@
+#include "scenario.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "changes.h"
+#include "seeds.h"
+
+/* Where a round of changes is made from. All but the first record them. */
+typedef enum place {
+    AT_ONCE,
+    IN_A_HOOK,
+    IN_AN_ITERATION,
+    IN_A_PASS,
+    IN_A_LISTENER,
+    PLACES
+} place;
+
+const uint32_t scenario_recorded_changes = (PLACES - 1) * CHANGE_KINDS;
+
+enum {
+    MAX_STEPS = 512,
+    MAX_ENTITIES = 512
+};
+
+FR_TAG(Cue);
+
+static struct {
+    scenario_desc desc;
+    fixture f;
+    fr_registry *registry;
+    uint32_t step;
+    uint64_t trail;
+    atomic_bool told_of_loss;
+    place round;
+    troupe players;
+    fr_entity subjects[CHANGE_KINDS];
+    uint64_t heard; /* by listeners and observers */
+} play;
+
+static uint64_t world_before_step[MAX_STEPS];
+
+static void *allocate(void *context, size_t size, size_t alignment) {
+    void *memory = test_heap_allocator(context).allocate(context, size, alignment);
+    if (memory == NULL && play.desc.lasting) {
+        atomic_store(&play.f.heap.fail_all, true);
+    }
+    return memory;
+}
+
+/* Looking at the world neither fails nor counts as part of the scenario. */
+static uint64_t look_at_world(bool with_handles) {
+    if (play.registry == NULL) {
+        return 0;
+    }
+    test_heap *heap = &play.f.heap;
+    const size_t allocations = atomic_load(&heap->allocations);
+    const size_t fail_at = atomic_exchange(&heap->fail_at, 0);
+    const bool fail_all = atomic_exchange(&heap->fail_all, false);
+    uint64_t hash = fold(hash_without_handles(play.registry), play.heard);
+    if (with_handles) {
+        fr_entity entities[MAX_ENTITIES];
+        const size_t count = fr_entity_list(play.registry, entities, MAX_ENTITIES);
+        assert_true(count <= MAX_ENTITIES);
+        for (size_t i = 0; i < count; i++) {
+            hash = fold(hash, entities[i]);
+        }
+        hash = fold(hash, fr_pipeline_count(play.registry));
+    }
+    atomic_store(&heap->allocations, allocations);
+    atomic_store(&heap->fail_at, fail_at);
+    atomic_store(&heap->fail_all, fail_all);
+    return hash;
+}
+
+static void begin_step(void) {
+    assert_true(++play.step < MAX_STEPS);
+    if (play.desc.fail_at == 0 && play.desc.omit == 0) {
+        world_before_step[play.step] = look_at_world(true);
+    }
+}
+
+static void recover(fr_result result, bool repeated, const char *call) {
+    const char *fault = NULL;
+    if (result != FR_ERROR_MEMORY || repeated || atomic_load(&play.f.errors) == 0) {
+        fault = "did not fail once, with FR_ERROR_MEMORY, telling on_error";
+    } else if (look_at_world(true) != world_before_step[play.step]) {
+        fault = "failed, but changed the world";
+    }
+    if (fault != NULL) {
+        fail_msg("step %u, %s, %s (%s: %s)", play.step, call, fault, fr_result_name(result),
+                 fr_last_error_message());
+    }
+    atomic_store(&play.f.heap.fail_all, false);
+}
+
+/* A call that is all or nothing, repeated if it fails. */
+#define STEP(call)                                                                                 \
+    do {                                                                                           \
+        begin_step();                                                                              \
+        bool repeated = false;                                                                     \
+        for (fr_result result = (call); result != FR_OK; result = (call)) {                        \
+            recover(result, repeated, #call);                                                      \
+            repeated = true;                                                                       \
+        }                                                                                          \
+    } while (0)
+
+static fr_result unless(bool failed) {
+    return failed ? fr_last_error() : FR_OK;
+}
+
+static fr_result get_query(fr_query **query, const fr_query_desc *desc) {
+    *query = fr_query_get(play.registry, desc);
+    return unless(*query == NULL);
+}
+
+static fr_result create_named(fr_entity *entity, Name name, fr_type tag) {
+    const Cargo cargo = deed_make((uint32_t)name);
+    *entity = FR_CREATE(play.registry, {FR_ID(Name), &name}, {FR_ID(Local), &name}, FR_ZERO(World),
+                        {FR_ID(Cargo), &cargo}, {tag, NULL});
+    if (*entity == FR_NO_ENTITY) {
+        deed_drop(&cargo);
+    }
+    return unless(*entity == FR_NO_ENTITY);
+}
+
+static fr_entity create_family(Name name, fr_type tag) {
+    fr_entity parent;
+    fr_entity child;
+    STEP(create_named(&parent, name, tag));
+    STEP(create_named(&child, name + 1, tag));
+    STEP(fr_entity_set_parent(play.registry, child, parent));
+    return parent;
+}
+
+/* ---- Recorded changes ---- */
+
+static void allow_loss(fr_result result) {
+    if (result == FR_ERROR_MEMORY) {
+        atomic_store(&play.told_of_loss, true);
+    }
+}
+
+static void record_change(uint32_t kind) {
+    if (play.desc.omit != ((play.round - 1) * CHANGE_KINDS) + kind + 1) {
+        allow_loss(make_change(play.registry, kind, &play.players, play.subjects[kind]));
+    }
+}
+
+static void record_in_view(const fr_view *view, void *context) {
+    (void)context;
+    for (uint32_t i = 0; i < view->count; i++) {
+        record_change((uint32_t)view->offset + i);
+    }
+}
+
+static void record_all_if_in(place here) {
+    for (uint32_t kind = 0; play.round == here && kind < CHANGE_KINDS; kind++) {
+        record_change(kind);
+    }
+}
+
+static void record_in_hook(fr_registry *r, void *self, float dt) {
+    (void)r;
+    (void)self;
+    (void)dt;
+    record_all_if_in(IN_A_HOOK);
+}
+
+static void record_in_listener(fr_registry *r, const void *event, void *context) {
+    (void)r;
+    (void)context;
+    play.heard += ((const Bulk *)event)->numbers[0];
+    record_all_if_in(IN_A_LISTENER);
+}
+
+/* FR_ERROR_MEMORY if the hook did not run. Any other loss is one of a recorded change. */
+static fr_result run_frame(void) {
+    const size_t before = fr_entity_count(play.registry);
+    const fr_result result = fr_registry_update(play.registry, 0.01f);
+    if (fr_entity_count(play.registry) == before && !atomic_load(&play.told_of_loss) &&
+        look_at_world(true) == world_before_step[play.step] && !play.desc.lasting) {
+        return result;
+    }
+    allow_loss(result);
+    return FR_OK;
+}
+
+static void make_round(place round, fr_query *cues) {
+    fr_registry *r = play.registry;
+    char name[16];
+    snprintf(name, sizeof name, "Round%d", round);
+    play.players.tag = fr_type_define(name, 0, 1);
+    for (uint32_t kind = 0; kind < CHANGE_KINDS; kind++) {
+        play.subjects[kind] = create_family((100 * round) + (2 * kind) + 10, play.players.tag);
+    }
+    create_family(round + 1000, FR_ID(Doomed));
+    STEP(fr_registry_trim(r)); /* so that buffers have to be allocated again */
+
+    play.round = round;
+    switch (round) {
+    case AT_ONCE:
+        for (uint32_t kind = 0; kind < CHANGE_KINDS; kind++) {
+            STEP(make_change(r, kind, &play.players, play.subjects[kind]));
+        }
+        break;
+    case IN_A_HOOK:
+        STEP(run_frame());
+        break;
+    case IN_AN_ITERATION:
+        allow_loss(fr_query_each(cues, record_in_view, NULL));
+        break;
+    case IN_A_PASS:
+        STEP(fr_query_each_async(cues, record_in_view, FR_COPY(name)));
+        break;
+    default:
+        STEP(FR_POST(r, Bulk, {{1}}));
+    }
+    allow_loss(fr_registry_execute_tasks(r));
+    play.round = AT_ONCE;
+    atomic_store(&play.f.heap.fail_all, false);
+    play.trail = fold(play.trail, look_at_world(false));
+}
+
+/* ---- Everything else ---- */
+
+static void hear_change(fr_registry *r, const fr_change *change, void *context) {
+    (void)r;
+    (void)context;
+    play.heard += deed_read(change->value);
+}
+
+static void sum_locals(const fr_view *view, void *partial, void *context) {
+    (void)context;
+    for (uint32_t i = 0; i < view->count; i++) {
+        *(uint64_t *)partial += FR_COLUMN(view, Local)[i];
+    }
+}
+
+static void add_sums(void *total, const void *partial, void *context) {
+    (void)context;
+    *(uint64_t *)total += *(const uint64_t *)partial;
+}
+
+static void add_parent(void *world, const void *local, const void *parent_world, void *context) {
+    (void)context;
+    *(World *)world = *(const Local *)local + (parent_world ? *(const World *)parent_world : 0);
+}
+
+static void count_range(size_t begin, size_t end, uint32_t thread, void *context) {
+    (void)thread;
+    atomic_fetch_add((atomic_size_t *)context, end - begin);
+}
+
+static void ignore_archetype(const fr_archetype_info *info, void *context) {
+    (void)info;
+    (void)context;
+}
+
+static void read_the_world(void) {
+    fr_registry *r = play.registry;
+    fr_query *changed;
+    STEP(get_query(&changed, &(fr_query_desc){.terms = {FR_CHANGED(Local), FR_ANY(Name),
+                                                        FR_OR(Cargo), FR_READ_RESOURCE(Bulk)}}));
+    uint64_t sum = 0;
+    const fr_reduce_desc summing = {.size = sizeof sum, .fold = sum_locals, .combine = add_sums};
+    STEP(fr_query_reduce(changed, &summing, &sum));
+    atomic_size_t items = 0;
+    STEP(fr_parallel_for(r, 100, 3, count_range, &items));
+    assert_int_equal(atomic_load(&items), 100);
+    const fr_propagate_desc adding = {FR_ID(Local), FR_ID(World), add_parent, NULL};
+    STEP(fr_hierarchy_propagate(r, &adding));
+    size_t removed = 0;
+    STEP(fr_component_removed(r, FR_ID(Cargo), NULL, &removed));
+    STEP(fr_archetype_each(r, ignore_archetype, NULL));
+    play.trail = fold(fold(play.trail, sum), removed);
+}
+
+typedef struct actor {
+    void *stage;
+} actor;
+
+static void cast_systems(void) {
+    const fr_system_vtable lead = {.name = "lead",
+                                   .state_size = sizeof(actor),
+                                   .initial_state = &(const actor){0},
+                                   .inject = {FR_INJECT(actor, stage, "stage")},
+                                   .update = record_in_hook};
+    static const fr_system_vtable extra = {.name = "extra", .state_size = 100};
+    fr_registry *r = play.registry;
+    fr_pipeline_id first;
+    fr_pipeline_id second;
+    STEP(fr_service_register(r, &(fr_service_desc){.name = "stage", .state_size = 64}));
+    STEP(fr_pipeline_register(r, &(fr_pipeline_desc){.systems = {&lead}}, FR_APPEND, &first));
+    STEP(fr_pipeline_register(r, &(fr_pipeline_desc){.rate = 50, .catch_up = true}, 0, &second));
+    STEP(fr_system_register(r, &extra, first, 0));
+    STEP(fr_registry_build(r));
+    STEP(fr_system_move(r, fr_system_id_of("extra"), second, FR_APPEND));
+    STEP(fr_pipeline_set_name(r, second, "a name that is longer than the default"));
+    STEP(fr_system_replace(r, &extra));
+    STEP(fr_pipeline_run(r, first, 0.01f));
+    assert_true(fr_system_registered(r, fr_system_id_of("lead")));
+    assert_true(fr_system_registered(r, fr_system_id_of("extra")));
+}
+
+static fr_result create_snapshot(fr_snapshot **snapshot) {
+    *snapshot = fr_snapshot_create(play.registry, NULL);
+    return unless(*snapshot == NULL);
+}
+
+/* Between them the calls grow and shrink the world, so that each has something to allocate. */
+static void rewind_the_world(void) {
+    fr_registry *r = play.registry;
+    fr_snapshot *snapshot;
+    fr_bytes bytes = {0};
+    STEP(deed_describe(r, FR_ID(Cargo)));
+    STEP(create_snapshot(&snapshot));
+    STEP(fr_snapshot_take(r, snapshot));
+    STEP(fr_world_save(r, &bytes));
+    STEP(fr_world_load(r, bytes.data, bytes.size, &(fr_load_desc){.merge = true}));
+    STEP(fr_snapshot_take(r, snapshot));
+    STEP(fr_world_load(r, bytes.data, bytes.size, NULL));
+    STEP(fr_registry_trim(r));
+    STEP(fr_snapshot_restore(r, snapshot));
+    uint64_t hash = 0;
+    STEP(fr_world_hash(r, &hash));
+    play.trail = fold(play.trail, hash);
+    STEP(fr_world_load(r, bytes.data, bytes.size, NULL));
+    fr_bytes_release(r, &bytes);
+    fr_snapshot_destroy(snapshot);
+}
+
+static fr_result open_registry(void) {
+    fr_registry_desc desc = fixture_watch(
+        &play.f, (fr_registry_desc){.thread_count = play.desc.thread_count, .chunk_capacity = 4});
+    desc.allocator.allocate = allocate;
+    play.registry = play.f.registry = fr_registry_create(&desc);
+    return unless(play.registry == NULL);
+}
+
+scenario_outcome scenario_play(const scenario_desc *desc) {
+    memset(&play, 0, sizeof play);
+    play.desc = *desc;
+    atomic_store(&play.f.heap.fail_at, desc->fail_at);
+    ledger_reset();
+
+    STEP(open_registry());
+    fr_registry *r = play.registry;
+    STEP(deed_register(r, FR_ID(Cargo)));
+    STEP(fr_event_subscribe(r, FR_ID(Bulk), record_in_listener, NULL, NULL));
+    const fr_observer_desc hearing = {FR_ID(Cargo), hear_change, hear_change, hear_change, NULL};
+    STEP(fr_observer_register(r, &hearing, NULL));
+    cast_systems();
+    fr_query *cues;
+    STEP(get_query(&cues, &(fr_query_desc){.terms = {FR_WITH(Cue)}, .batch_size = 1}));
+    STEP(get_query(&play.players.doomed, &(fr_query_desc){.terms = {FR_WITH(Doomed)}}));
+    STEP(FR_SPAWN(r, CHANGE_KINDS, FR_ZERO(Cue)));
+    play.players.prefab = create_family(1, FR_ID(fr_prefab));
+    create_family(3, FR_ID(fr_disabled));
+    rewind_the_world();
+
+    for (place round = AT_ONCE; round < PLACES; round++) {
+        make_round(round, cues);
+        if (round % 2 == 0) {
+            read_the_world();
+        }
+    }
+    STEP(FR_SEND(r, Bulk, {{2}}));
+    STEP(fr_component_unregister(r, FR_ID(Local)));
+    play.trail = fold(play.trail, look_at_world(false));
+
+    const scenario_outcome outcome = {play.trail, atomic_load(&play.f.heap.allocations),
+                                      atomic_load(&play.told_of_loss)};
+    atomic_store(&play.f.heap.fail_all, true); /* destroying needs no memory */
+    fixture_close(&play.f);
+    assert_ledger_balanced();
+    return outcome;
+}

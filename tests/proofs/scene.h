@@ -1,0 +1,26 @@
+/* A chaotic scene that uses every deterministic call from async callbacks. */
+#ifndef TESTS_SCENE_H
+#define TESTS_SCENE_H
+
+#include "fixture.h"
+
+typedef struct scene_desc {
+    /* These decide the outcome. */
+    uint64_t seed;
+    uint32_t chunk_capacity;
+    uint32_t batch_size;
+    /* These must not. */
+    uint32_t thread_count;
+    uint64_t noise; /* the delays, the order in which types are first used, and when to trim */
+} scene_desc;
+
+typedef struct scene_outcome {
+    /* Of handles, row order, values and links every few frames, and of everything that listeners,
+     * observers and readers were told, in order. */
+    uint64_t hash;
+    uint32_t views_on_workers;
+} scene_outcome;
+
+scene_outcome scene_play(const scene_desc *desc);
+
+#endif

@@ -1,0 +1,92 @@
+/* Fails each allocation of the scenario in turn. A call that fails is repeated, so the world must
+ * end as if nothing had failed, or as if exactly one recorded change had never been made.
+ * The slowest builds fail only every ALLOCATION_STRIDE-th allocation. */
+#include <stdlib.h>
+
+#include "scenario.h"
+
+static scenario_desc playing;
+static uint64_t *trails; /* by the change that was omitted; 0: none */
+
+static int learn_trails(void **state) {
+    (void)state;
+    trails = calloc(scenario_recorded_changes + 1, sizeof *trails);
+    for (uint32_t omit = 0; trails != NULL && omit <= scenario_recorded_changes; omit++) {
+        trails[omit] = scenario_play(&(scenario_desc){.thread_count = 1, .omit = omit}).trail;
+    }
+    return trails == NULL;
+}
+
+static int forget_trails(void **state) {
+    (void)state;
+    free(trails);
+    return 0;
+}
+
+static int report_allocation(void **state) {
+    (void)state;
+    if (playing.fail_at != 0) {
+        print_error("The failure came with allocation %u refused\n", (unsigned)playing.fail_at);
+    }
+    return 0;
+}
+
+static bool is_one_change_short(uint64_t trail) {
+    for (uint32_t omit = 1; omit <= scenario_recorded_changes; omit++) {
+        if (trails[omit] == trail) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void fail_each_allocation(uint32_t thread_count, bool lasting) {
+    playing = (scenario_desc){.thread_count = thread_count, .lasting = lasting};
+    const scenario_outcome whole = scenario_play(&playing);
+    assert_int_equal(whole.trail, trails[0]);
+    uint32_t losses = 0;
+    for (playing.fail_at = 1; playing.fail_at <= whole.allocations;
+         playing.fail_at += ALLOCATION_STRIDE) {
+        const scenario_outcome outcome = scenario_play(&playing);
+        losses += outcome.told_of_loss;
+        if (!outcome.told_of_loss) {
+            assert_int_equal(outcome.trail, whole.trail);
+        } else if (!lasting) {
+            assert_true(is_one_change_short(outcome.trail));
+        }
+    }
+    playing.fail_at = 0;
+    print_message("%u allocations, of which %u cost a recorded change\n",
+                  (unsigned)whole.allocations, losses);
+    assert_true(losses > 0);
+}
+
+static void omitting_any_change_shows(void **state) {
+    (void)state;
+    assert_false(is_one_change_short(trails[0]));
+}
+
+static void one_failure_on_one_thread(void **state) {
+    (void)state;
+    fail_each_allocation(1, false);
+}
+
+static void one_failure_on_three_threads(void **state) {
+    (void)state;
+    fail_each_allocation(3, false);
+}
+
+static void lasting_failure_on_two_threads(void **state) {
+    (void)state;
+    fail_each_allocation(2, true);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(omitting_any_change_shows),
+        cmocka_unit_test_teardown(one_failure_on_one_thread, report_allocation),
+        cmocka_unit_test_teardown(one_failure_on_three_threads, report_allocation),
+        cmocka_unit_test_teardown(lasting_failure_on_two_threads, report_allocation),
+    };
+    return cmocka_run_group_tests(tests, learn_trails, forget_trails);
+}
