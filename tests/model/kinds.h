@@ -1,0 +1,52 @@
+/* The component types that random programs use, and how a number is kept in each. */
+#ifndef TESTS_KINDS_H
+#define TESTS_KINDS_H
+
+#include <freyr.h>
+
+/* In the order of their names, which is not the order in which they are defined. */
+typedef enum kind {
+    KIND_A,
+    KIND_AB,
+    KIND_B,
+    KIND_LINK, /* a described handle */
+    KIND_LOCAL,
+    KIND_OWNED,
+    KIND_TAG,
+    KIND_WORLD, /* written only by propagation */
+    KIND_DISABLED,
+    KIND_PREFAB,
+    KIND_WIDE,
+    KINDS
+} kind;
+
+typedef uint32_t kind_set;
+
+/* Room for a value of any kind. */
+typedef struct cell {
+    uint64_t words[4];
+} cell;
+
+static inline kind_set kind_bit(kind k) {
+    return 1U << k;
+}
+
+static inline bool kind_in(kind_set set, kind k) {
+    return (set & kind_bit(k)) != 0;
+}
+
+void kinds_define(void);
+/* Gives one of Freyr's registries the hooks and descriptions. */
+void kinds_register(fr_registry *registry);
+
+fr_type kind_type(kind k);
+kind kind_of(fr_type type);
+size_t kind_size(kind k);
+
+cell kind_make(kind k, uint64_t number);
+void kind_drop(kind k, const void *value);
+void kind_overwrite(kind k, void *value, uint64_t number);
+/* A number that depends on every byte that matters. UINT64_MAX for NULL. */
+uint64_t kind_read(kind k, const void *value);
+
+#endif

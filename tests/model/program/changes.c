@@ -1,0 +1,226 @@
+/* What both the driver and async callbacks do: structural changes, posts, and questions about
+ * structure. */
+#include "program.h"
+
+#include "seeds.h"
+
+/* Kept from Freyr's run for the model's. */
+static fr_entity tickets[MAX_TICKETS];
+
+typedef struct value_list {
+    size_t count;
+    kind kinds[4];
+    cell cells[4];
+    fr_value values[4];
+} value_list;
+
+kind pick_kind(actor *a) {
+    for (;;) {
+        const kind k = below(a, KINDS);
+        const bool hides = k == KIND_DISABLED || k == KIND_PREFAB;
+        if (one_in(a, kind_in(program.palette, k) ? 1 + (3U * hides) : 30)) {
+            return k;
+        }
+    }
+}
+
+kind pick_resource(actor *a) {
+    static const kind resources[] = {KIND_A, KIND_LINK, KIND_OWNED, KIND_WIDE};
+    return resources[below(a, COUNT_OF(resources))];
+}
+
+fr_entity pick_entity(actor *a) {
+    if (a->self != FR_NO_ENTITY && one_in(a, 2)) {
+        return a->self;
+    }
+    fr_entity entity = a->known[below(a, KNOWN)];
+    for (int tries = 0; tries < 3 && !CALL(entity_alive, entity); tries++) {
+        entity = a->known[below(a, KNOWN)];
+    }
+    return entity;
+}
+
+uint64_t pick_number(actor *a, kind k) {
+    return k == KIND_LINK ? pick_entity(a) : test_random(&a->random);
+}
+
+void remember(actor *a, fr_entity entity) {
+    if (entity != FR_NO_ENTITY) {
+        a->known[below(a, KNOWN)] = entity;
+    }
+}
+
+fr_entity *take_tickets(uint32_t count) {
+    assert_true(program.tickets_used + count <= MAX_TICKETS);
+    program.tickets_used += count;
+    return &tickets[program.tickets_used - count];
+}
+
+/* Replacing a World would leave a value that propagation need not repair. */
+static void pick_values(actor *a, value_list *list, uint32_t least, bool may_replace) {
+    kind_set taken = may_replace ? kind_bit(KIND_WORLD) : 0;
+    kind_set chosen = 0;
+    list->count = 0;
+    for (uint32_t tries = least + below(a, 4); tries > 0; tries--) {
+        const kind k = !may_replace && one_in(a, 4) ? KIND_WORLD : pick_kind(a);
+        if (!kind_in(taken | chosen, k)) {
+            const size_t i = list->count++;
+            const bool zero = kind_size(k) == 0 || one_in(a, 8);
+            chosen |= kind_bit(k);
+            list->kinds[i] = k;
+            list->cells[i] = kind_make(k, zero ? 0 : pick_number(a, k));
+            list->values[i] = (fr_value){kind_type(k), zero ? NULL : &list->cells[i]};
+        }
+    }
+    note(a, "with kinds", chosen);
+}
+
+static void drop_values(const value_list *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        kind_drop(list->kinds[i], list->values[i].data);
+    }
+}
+
+static fr_entity create_one(actor *a, const value_list *list, fr_entity source) {
+    if (source == FR_NO_ENTITY) {
+        return note(a, "create", CALL(entity_create, list->values, list->count));
+    }
+    if (one_in(a, 2)) {
+        return note(a, "clone", CALL(entity_clone, source, list->values, list->count));
+    }
+    return note(a, "instantiate", CALL(prefab_instantiate, source, list->values, list->count));
+}
+
+static void create(actor *a, fr_entity source) {
+    if (a->async && a->ticket == NULL) {
+        return;
+    }
+    fr_entity *ticket = a->async ? a->ticket : take_tickets(1);
+    a->ticket = NULL;
+    value_list list;
+    pick_values(a, &list, 0, source != FR_NO_ENTITY);
+    if (!program.strict && !program.on_freyr) {
+        CALL(foretell, *ticket);
+    }
+    *ticket = create_one(a, &list, source);
+    if (*ticket == FR_NO_ENTITY) {
+        drop_values(&list);
+    } else if (one_in(a, 3)) {
+        note(a, "set_parent of it", CALL(entity_set_parent, *ticket, pick_entity(a)));
+    }
+    remember(a, *ticket);
+}
+
+typedef struct newborns {
+    uint64_t seed;
+    kind_set kinds;
+} newborns;
+
+static void initialise(const fr_view *view, void *context) {
+    const newborns *born = context;
+    for (uint32_t i = 0; i < view->count; i++) {
+        trace("init", fold(view->entities[i], view->offset + i));
+        for (kind k = 0; k < KINDS; k++) {
+            if (kind_in(born->kinds, k) && kind_size(k) > 0 && k != KIND_LINK && k != KIND_WORLD) {
+                char *value =
+                    (char *)program.calls->view_column_mut(view, kind_type(k)) + (i * kind_size(k));
+                kind_overwrite(k, value, fold(kind_read(k, value), born->seed + view->offset + i));
+            }
+        }
+        remember(&program.driver, view->entities[i]);
+        if (program.fuel > 0 && one_in(&program.driver, 8)) {
+            program.fuel--;
+            change_something(&program.driver);
+        }
+    }
+}
+
+static void spawn(actor *a, fr_entity prefab) {
+    value_list list;
+    pick_values(a, &list, 1, prefab != FR_NO_ENTITY);
+    newborns born = {test_random(&a->random), 0};
+    for (size_t i = 0; i < list.count; i++) {
+        born.kinds |= kind_bit(list.kinds[i]);
+    }
+    fr_spawn_desc desc = {below(a, prefab != FR_NO_ENTITY ? 4 : 9), list.values, list.count, NULL,
+                          FR_COPY(born)};
+    desc.init = list.count > 0 && one_in(a, 2) ? initialise : NULL;
+    note(a, "spawn", desc.count);
+    note(a, "spawned",
+         prefab == FR_NO_ENTITY ? CALL(entity_spawn, &desc) : CALL(prefab_spawn, prefab, &desc));
+    drop_values(&list);
+}
+
+static void add(actor *a, fr_entity entity) {
+    value_list list;
+    pick_values(a, &list, 1, true);
+    if (note(a, "add", CALL(entity_add, entity, list.values, list.count)) != FR_OK) {
+        drop_values(&list);
+    }
+}
+
+static void renew_world(actor *a, fr_entity entity) {
+    const fr_value values[] = {{kind_type(KIND_WORLD), NULL}, {kind_type(KIND_LOCAL), &entity}};
+    const size_t count = 1 + below(a, 2);
+    note(a, "remove World", CALL(entity_remove, entity, kind_type(KIND_WORLD)));
+    note(a, "add World", CALL(entity_add, entity, values, count));
+}
+
+static void change_resource(actor *a) {
+    const kind k = note(a, "resource", pick_resource(a));
+    if (one_in(a, 5)) {
+        note(a, "resource_remove", CALL(resource_remove, kind_type(k)));
+        return;
+    }
+    const cell value = kind_make(k, pick_number(a, k));
+    note(a, "resource_set", CALL(resource_set, kind_type(k), &value));
+}
+
+static void grow(actor *a, fr_entity entity, uint32_t roll) {
+    if (program.calls->entity_count(program.registry) > program.population) {
+        note(a, "destroy", CALL(entity_destroy, entity));
+    } else if (roll < 6) {
+        create(a, roll < 4 ? FR_NO_ENTITY : entity);
+    } else {
+        spawn(a, roll < 9 ? FR_NO_ENTITY : entity);
+    }
+}
+
+void change_something(actor *a) {
+    const fr_entity entity = note(a, "change", pick_entity(a));
+    const uint32_t roll = below(a, 40);
+    if (roll < 10) {
+        grow(a, entity, roll);
+    } else if (roll < 18) {
+        add(a, entity);
+    } else if (roll < 24) {
+        const kind k = note(a, "of kind", pick_kind(a));
+        note(a, "remove", CALL(entity_remove, entity, kind_type(k)));
+    } else if (roll < 27) {
+        note(a, "destroy", CALL(entity_destroy, entity));
+    } else if (roll < 32) {
+        const fr_entity parent = note(a, "to", one_in(a, 6) ? FR_NO_ENTITY : pick_entity(a));
+        note(a, "set_parent", CALL(entity_set_parent, entity, parent));
+    } else if (roll < 34) {
+        renew_world(a, entity);
+    } else if (roll < 36) {
+        change_resource(a);
+    } else if (roll < 39 || !one_in(a, 3)) {
+        const uint64_t event = test_random(&a->random);
+        note(a, "post", CALL(event_post, program.event_types[event % EVENT_TYPES], &event));
+    } else {
+        note(a, "prefab_make", CALL(prefab_make, entity));
+    }
+}
+
+void look_at_structure(actor *a) {
+    const fr_entity entity = note(a, "look at", pick_entity(a));
+    const kind k = pick_kind(a);
+    note(a, "alive", CALL(entity_alive, entity));
+    note(a, "has", CALL(entity_has, entity, kind_type(k)));
+    note(a, "parent", CALL(entity_parent, entity));
+    note(a, "first_child", CALL(entity_first_child, entity));
+    note(a, "entity_count", program.calls->entity_count(program.registry));
+    note(a, "archetype_count", program.calls->archetype_count(program.registry));
+    note(a, "query_count", program.calls->query_count(program.readers[k]));
+}

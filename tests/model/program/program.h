@@ -1,0 +1,129 @@
+/* A random program. It is not written down beforehand: each callback draws its next actions from a
+ * seeded generator, so two implementations that behave alike are given the same calls. */
+#ifndef TESTS_PROGRAM_H
+#define TESTS_PROGRAM_H
+
+#include "../api.h"
+#include "../kinds.h"
+#include "fixture.h"
+
+void program_run(const api *calls, uint64_t seed);
+
+/* ---- The rest is shared by the program's own files ---- */
+
+enum {
+    QUERIES = 14,
+    CHANGE_QUERIES = 5, /* the first ones may have CHANGED and ADDED terms */
+    EVENT_TYPES = 2,
+    SUBSCRIPTIONS = 6,
+    KNOWN = 24,
+    MOMENTS = 2,
+    MAX_JOBS = 1024,
+    TICKETS_PER_JOB = 8,
+    MAX_TICKETS = 1 << 14,
+    MAX_POPULATION = 1024
+};
+
+/* Whoever is acting: the driver, or an async callback on one row. */
+typedef struct actor {
+    uint64_t random;
+    bool async;
+    uint64_t seen;     /* async: a hash of what it saw, as it cannot write to the trace */
+    fr_entity *ticket; /* async: where to keep the handle of its one create; NULL: it makes none */
+    fr_entity self;    /* the entity that the callback is about, if any */
+    fr_entity known[KNOWN]; /* handles to act on, dead ones among them */
+} actor;
+
+typedef struct moment {
+    fr_snapshot *snapshot;
+    uint64_t snapshot_hash;
+    fr_bytes save;
+    uint64_t save_hash;
+} moment;
+
+typedef struct program_state {
+    /* Fixed for the run, so async callbacks may read them. */
+    const api *calls;
+    fr_registry *registry;
+    bool on_freyr;
+    bool strict; /* otherwise async callbacks create and clone too */
+    bool rewinds;
+    bool single_rows;  /* every view is one row */
+    size_t population; /* above which nothing is created */
+    kind_set palette;  /* the kinds that this program favours */
+    fr_query_desc query_descs[QUERIES];
+    fr_query *readers[KINDS]; /* each reads one kind */
+    fr_type event_types[EVENT_TYPES];
+
+    actor driver;
+    uint32_t fuel;  /* actions that callbacks may still take in this step */
+    uint32_t depth; /* of callbacks on the driver */
+    /* Where the outcome would depend on how views are cut, the program holds back. */
+    uint32_t writing_iterations;
+    fr_entity changed_row;     /* the row that an iteration with a change filter is at */
+    uint32_t nested_callbacks; /* listeners, observers and inits under way */
+    uint32_t jobs_started;
+    uint32_t jobs_traced;
+    uint32_t tickets_used;
+    fr_entity first_entity; /* older than every snapshot */
+    moment moments[MOMENTS];
+    fr_listener listeners[SUBSCRIPTIONS];
+    fr_observer observers[SUBSCRIPTIONS];
+} program_state;
+
+extern program_state program;
+
+#define CALL(name, ...) program.calls->name(program.registry, __VA_ARGS__)
+
+static inline uint32_t below(actor *a, uint32_t bound) {
+    return test_random_below(&a->random, bound);
+}
+
+static inline bool one_in(actor *a, uint32_t odds) {
+    return below(a, odds) == 0;
+}
+
+/* program.c. Each returns the number that it was given. */
+uint64_t note(actor *a, const char *what, uint64_t number);
+uint64_t trace(const char *what, uint64_t number);
+/* Takes up to `most` actions in a callback on the driver. */
+void act(fr_entity self, uint32_t most);
+
+/* changes.c */
+kind pick_kind(actor *a);
+kind pick_resource(actor *a);
+fr_entity pick_entity(actor *a);
+uint64_t pick_number(actor *a, kind k);
+void remember(actor *a, fr_entity entity);
+fr_entity *take_tickets(uint32_t count);
+void change_something(actor *a);
+void look_at_structure(actor *a);
+
+/* queries.c */
+void invent_queries(void);
+bool has_term(const fr_query_desc *desc, fr_term_kind first, fr_term_kind second);
+/* One that may be used here. Sets `desc`. */
+fr_query *pick_query(const fr_query_desc **desc);
+void ask_query(void);
+
+/* passes.c */
+void iterate(void);
+void queue_passes(void);
+void reduce(void);
+void run_ranges(void);
+void propagate(void);
+/* For when all async work is known to be done. */
+void trace_finished_jobs(void);
+
+/* rewind.c */
+void create_moments(void);
+void destroy_moments(void);
+void travel_in_time(void);
+
+/* systems.c */
+void edit_subscriptions(void);
+void edit_pipelines(void);
+void add_pipeline(void);
+void run_frame(void);
+
+#endif

@@ -1,0 +1,198 @@
+/* What each structural change does to the world. */
+#include "reference.h"
+
+static bool has_room(const model *m, size_t count) {
+    return living_count(m) + count <= m->is.max_entities;
+}
+
+static void tell_of_each_kind(model *m, fr_entity entity, happening what) {
+    for (kind k = 0; k < KINDS; k++) {
+        if (kind_in(slot_of(m, entity)->kinds, k)) {
+            tell_observers(m, entity, k, what, NULL);
+        }
+    }
+}
+
+void tell_of_arrivals(model *m, const handles *arrivals) {
+    for (uint32_t i = 0; i < arrivals->count; i++) {
+        tell_of_each_kind(m, arrivals->items[i], ADDED);
+    }
+}
+
+static void add_values(model *m, fr_entity entity, const value_set *values) {
+    const slot before = *slot_of(m, entity);
+    slot_of(m, entity)->counted = true;
+    write_values(m, entity, values);
+    for (uint32_t i = 0; i < values->count; i++) {
+        const kind k = values->listed[i];
+        tell_observers(m, entity, k, kind_in(before.kinds, k) ? REPLACED : ADDED,
+                       &before.values[k]);
+    }
+}
+
+static fr_result spawn(model *m, command *c) {
+    if (!has_room(m, c->count)) {
+        return FR_ERROR_LIMIT;
+    }
+    handles born = {0};
+    while (born.count < c->count) {
+        const fr_entity entity = reserve_entity(m, FR_NO_ENTITY);
+        slot_of(m, entity)->counted = true;
+        write_values(m, entity, &c->values);
+        APPEND(born, entity);
+    }
+    if (c->init != NULL) {
+        iterate_over(m, &born, c->init, &c->context);
+    }
+    tell_of_arrivals(m, &born);
+    return FR_OK;
+}
+
+static fr_entity counterpart(const handles *originals, const fr_entity *copies, fr_entity entity) {
+    for (uint32_t i = 0; i < originals->count; i++) {
+        if (originals->items[i] == entity) {
+            return copies[i];
+        }
+    }
+    return entity;
+}
+
+/* Appends the copies to `born`, the first of which is `root`. */
+static void copy_subtree(model *m, const command *c, const handles *originals, fr_entity root,
+                         handles *born) {
+    const fr_entity *copies = &born->items[born->count];
+    for (uint32_t i = 0; i < originals->count; i++) {
+        const fr_entity copy = i == 0 ? root : reserve_entity(m, FR_NO_ENTITY);
+        APPEND(*born, copy);
+    }
+    for (uint32_t i = 0; i < originals->count; i++) {
+        const slot *original = slot_of(m, originals->items[i]);
+        value_set values = {.kinds = original->kinds};
+        values.kinds &= c->op == CLONE ? ~0U : ~kind_bit(KIND_PREFAB);
+        values.kinds |= i == 0 ? c->values.kinds : 0;
+        for (kind k = 0; k < KINDS; k++) {
+            values.cells[k] = original->values[k];
+            if (i == 0 && kind_in(c->values.kinds, k)) {
+                values.cells[k] = c->values.cells[k];
+            } else if (k == KIND_LINK) {
+                values.cells[k].words[0] = counterpart(originals, copies, values.cells[k].words[0]);
+            }
+        }
+        slot_of(m, copies[i])->counted = true;
+        write_values(m, copies[i], &values);
+        if (i > 0) {
+            link_entity(m, copies[i], counterpart(originals, copies, original->parent));
+        }
+    }
+}
+
+static fr_result clone(model *m, command *c) {
+    handles originals = {0};
+    list_subtree(m, c->subject, true, &originals);
+    const bool reserved = c->other != FR_NO_ENTITY;
+    if (!has_room(m, (originals.count * c->count) - reserved)) {
+        return FR_ERROR_LIMIT;
+    }
+    handles born = {0};
+    handles roots = {0};
+    while (roots.count < c->count) {
+        c->other = reserved ? c->other : reserve_entity(m, FR_NO_ENTITY);
+        APPEND(roots, c->other);
+        copy_subtree(m, c, &originals, c->other, &born);
+    }
+    if (c->init != NULL) {
+        iterate_over(m, &roots, c->init, &c->context);
+    }
+    tell_of_arrivals(m, &born);
+    return FR_OK;
+}
+
+static fr_result set_parent(model *m, fr_entity child, fr_entity parent) {
+    if (parent != FR_NO_ENTITY && !model_entity_alive(m, parent)) {
+        return FR_ERROR_STALE;
+    }
+    for (fr_entity above = parent; above != FR_NO_ENTITY; above = model_entity_parent(m, above)) {
+        if (above == child) {
+            return FR_ERROR_ARGUMENT;
+        }
+    }
+    link_entity(m, child, parent);
+    return FR_OK;
+}
+
+static void make_prefab(model *m, fr_entity root) {
+    handles subtree = {0};
+    list_subtree(m, root, true, &subtree);
+    handles tagged = {0};
+    for (uint32_t i = 0; i < subtree.count; i++) {
+        if (!kind_in(slot_of(m, subtree.items[i])->kinds, KIND_PREFAB)) {
+            write_values(m, subtree.items[i], &(value_set){.kinds = kind_bit(KIND_PREFAB)});
+            APPEND(tagged, subtree.items[i]);
+        }
+    }
+    for (uint32_t i = 0; i < tagged.count; i++) {
+        tell_observers(m, tagged.items[i], KIND_PREFAB, ADDED, NULL);
+    }
+}
+
+void apply_destroy(model *m, fr_entity root) {
+    handles subtree = {0};
+    if (model_entity_alive(m, root)) {
+        list_subtree(m, root, false, &subtree);
+    }
+    for (uint32_t i = 0; i < subtree.count; i++) {
+        tell_of_each_kind(m, subtree.items[i], REMOVING);
+        release_entity(m, subtree.items[i]);
+    }
+}
+
+void remove_kind(model *m, fr_entity entity, kind k) {
+    const kind_set kinds = slot_of(m, entity)->kinds;
+    if (kind_in(kinds, k)) {
+        tell_observers(m, entity, k, REMOVING, NULL);
+    }
+    move_entity(m, entity, kinds & ~kind_bit(k));
+}
+
+fr_result apply_command(model *m, command *c) {
+    if (c->subject != FR_NO_ENTITY && !model_entity_alive(m, c->subject)) {
+        return FR_ERROR_STALE;
+    }
+    if (creates_one(c) && c->other == FR_NO_ENTITY && !has_room(m, 1)) {
+        return FR_ERROR_LIMIT;
+    }
+    switch (c->op) {
+    case CREATE:
+        c->other = c->other != FR_NO_ENTITY ? c->other : reserve_entity(m, FR_NO_ENTITY);
+        add_values(m, c->other, &c->values);
+        break;
+    case SPAWN:
+        return spawn(m, c);
+    case CLONE:
+    case INSTANTIATE:
+    case SPAWN_PREFAB:
+        return clone(m, c);
+    case ADD:
+        add_values(m, c->subject, &c->values);
+        break;
+    case REMOVE:
+        remove_kind(m, c->subject, c->of);
+        break;
+    case DESTROY:
+        apply_destroy(m, c->subject);
+        break;
+    case SET_PARENT:
+        return set_parent(m, c->subject, c->other);
+    case MAKE_PREFAB:
+        make_prefab(m, c->subject);
+        break;
+    case SET_RESOURCE:
+        m->world.resources[c->of] = c->values.cells[c->of];
+        m->world.resource_kinds |= kind_bit(c->of);
+        break;
+    case REMOVE_RESOURCE:
+        m->world.resource_kinds &= ~kind_bit(c->of);
+        break;
+    }
+    return FR_OK;
+}
