@@ -346,15 +346,20 @@ static bool free_lists_differ(comparison *c) {
         }
         fr_slots_read(&s->slots, world->entities, world->components);
     }
-    const fr_handle_list *a = &c->sides[0].slots.dead;
-    const fr_handle_list *b = &c->sides[1].slots.dead;
-    for (size_t i = 0; i < fr_max(a->count, b->count); i++) {
-        const fr_entity next[2] = {i < a->count ? a->items[i] : FR_NO_ENTITY,
-                                   i < b->count ? b->items[i] : FR_NO_ENTITY};
-        if (next[0] != next[1] || (i < a->count) != (i < b->count)) {
+    const fr_slots *a = &c->sides[0].slots;
+    const fr_slots *b = &c->sides[1].slots;
+    for (size_t i = 0; i < fr_max(a->free_list.count, b->free_list.count); i++) {
+        const fr_entity next[2] = {i < a->free_list.count ? a->dead.items[i] : FR_NO_ENTITY,
+                                   i < b->free_list.count ? b->dead.items[i] : FR_NO_ENTITY};
+        if (next[0] != next[1]) {
             fr_text_add(found(c), "entry %zu of the free list", i);
             return end_with_entities(c, next);
         }
+    }
+    /* The living and the free are the same, so any other slots are retired ones. */
+    if (a->used != b->used) {
+        fr_text_add(found(c), "retired slot %zu", fr_min(a->used, b->used));
+        return end_with_only(c, a->used > b->used);
     }
     return false;
 }

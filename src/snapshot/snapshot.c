@@ -15,6 +15,7 @@ fr_snapshot *fr_snapshot_new(const fr_env *env, bool without_time) {
 
 void fr_snapshot_destroy(fr_snapshot *snapshot) {
     if (snapshot != NULL) {
+        snapshot->in_use = true;
         fr_image_release(&snapshot->image, NULL);
         FR_RELEASE_ARRAY(&snapshot->memory, &snapshot->next_tables);
         fr_release(&snapshot->memory, snapshot, sizeof *snapshot);

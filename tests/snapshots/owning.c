@@ -1,4 +1,6 @@
 /* Components that own something go through their hooks, and each value is destroyed once. */
+#include <pthread.h>
+
 #include "sample.h"
 
 static fr_entity create_box(sample *s, int32_t content) {
@@ -90,6 +92,50 @@ static void values_are_destroyed_after_the_registry_is(void **state) {
     assert_int_equal(s.f.heap.outstanding, 0);
 }
 
+static void *destroy_snapshot(void *snapshot) {
+    fr_snapshot_destroy(snapshot);
+    return NULL;
+}
+
+static void count_destroy(void *context, void *value) {
+    (void)value;
+    atomic_fetch_add((atomic_int *)context, 1);
+}
+
+static void another_thread_may_destroy_it_while_the_registry_goes(void **state) {
+    (void)state;
+    for (int round = 0; round < 20; round++) {
+        sample s;
+        atomic_int destroys = 0;
+        const fr_component_desc hooks = {FR_ID(Health), NULL, count_destroy, &destroys};
+        assert_ok(fr_component_register(sample_open(&s, (fr_registry_desc){0}), &hooks));
+        assert_ok(FR_SPAWN(s.r, 10, FR_ZERO(Health)));
+        assert_ok(fr_snapshot_take(s.r, s.snapshot));
+        pthread_t thread;
+        assert_int_equal(pthread_create(&thread, NULL, destroy_snapshot, s.snapshot), 0);
+        fr_registry_destroy(s.r);
+        assert_int_equal(pthread_join(thread, NULL), 0);
+        assert_int_equal(destroys, 20);
+        assert_int_equal(s.f.heap.outstanding, 0);
+    }
+}
+
+static fr_result take_the_other_world(void *context, void *to, const void *from) {
+    sample *s = context;
+    memcpy(to, from, sizeof(Health));
+    return fr_snapshot_take(s[1].r, s->snapshot);
+}
+
+static void a_hook_cannot_reach_the_snapshot_through_another_registry(void **state) {
+    sample *s = *state;
+    const fr_component_desc hooks = {FR_ID(Health), take_the_other_world, NULL, s};
+    assert_ok(fr_component_register(s->r, &hooks));
+    FR_CREATE(s->r, FR_VALUE(Health, {1}));
+    assert_result(fr_snapshot_take(s->r, s->snapshot), FR_ERROR_STATE);
+    assert_int_equal(s[1].f.errors, 1);
+    assert_ok(fr_snapshot_take(s[1].r, s->snapshot));
+}
+
 static void hooks_that_do_not_fit_are_refused(void **state) {
     sample *s = *state;
     const fr_entity entity = create_box(s, 1);
@@ -126,6 +172,24 @@ static void without_copy_only_zero_values_can_be_taken_or_restored(void **state)
     assert_result(fr_snapshot_restore(s[1].r, s[0].snapshot), FR_ERROR_STATE);
 }
 
+static void copies_made_before_a_failure_are_destroyed(void **state) {
+    sample *s = *state;
+    const fr_type crate = fr_type_define("Crate", sizeof(Box), _Alignof(Box));
+    assert_ok(
+        fr_component_register(s->r, &(fr_component_desc){crate, copy_box, destroy_box, &s->books}));
+    const Box box = box_of(&s->books, 1);
+    assert_ok(fr_resource_set(s->r, crate, &box));
+    assert_ok(FR_SET_RESOURCE(s->r, Box, box_of(&s->books, 2)));
+    assert_ok(fr_snapshot_take(s->r, s->snapshot));
+    s->books.fail_at = s->books.copies + 2;
+    assert_result(fr_snapshot_take(s->r, s->snapshot), FR_ERROR_USER);
+    s->books.fail_at = s->books.copies + 2;
+    assert_result(fr_snapshot_restore(s->r, s->snapshot), FR_ERROR_USER);
+    assert_last_error(FR_ERROR_USER, "the `copy` hook of Crate");
+    assert_int_equal(s->books.destroys, 2);
+    assert_int_equal(s->books.alive, 4);
+}
+
 static fr_result check_alignment(void *context, void *to, const void *from) {
     *(uintptr_t *)context |= (uintptr_t)to | (uintptr_t)from;
     memcpy(to, from, 4096);
@@ -156,8 +220,11 @@ int main(void) {
         SAMPLE_TEST(each_side_keeps_to_its_own_hooks),
         SAMPLE_TEST(replaced_hooks_take_over_what_snapshots_hold),
         cmocka_unit_test(values_are_destroyed_after_the_registry_is),
+        cmocka_unit_test(another_thread_may_destroy_it_while_the_registry_goes),
+        SAMPLE_TEST(a_hook_cannot_reach_the_snapshot_through_another_registry),
         SAMPLE_TEST(hooks_that_do_not_fit_are_refused),
         SAMPLE_TEST(without_copy_only_zero_values_can_be_taken_or_restored),
+        SAMPLE_TEST(copies_made_before_a_failure_are_destroyed),
         SAMPLE_TEST(hooks_get_aligned_values),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

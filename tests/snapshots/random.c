@@ -97,7 +97,7 @@ static void run_ring(uint64_t seed) {
 
 static void reused_snapshots_agree_with_fresh_ones(void **state) {
     (void)state;
-    for (running_seed = 1; running_seed <= (uint64_t)30 * test_scale(); running_seed++) {
+    for (running_seed = 1; running_seed <= (uint64_t)60 * test_scale(); running_seed++) {
         run_ring(running_seed);
     }
 }
