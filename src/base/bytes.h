@@ -34,23 +34,36 @@ static inline uint32_t fr_log2_ceil(uint64_t value) {
     return value > 1 ? fr_log2_floor(value - 1) + 1 : 0;
 }
 
-/* memcpy without the call, for the sizes that most components have. */
-FR_INLINE void fr_copy_value(char *restrict to, const char *restrict from, size_t size) {
-    if (FR_LIKELY(size - 4 <= 12)) {
-        /* Word by word: a wider load of fields that were just stored one by one would stall. */
-        const size_t second = size >= 8 ? 4 : 0;
-        const size_t third = size >= 8 ? size - 8 : 0;
-        memcpy(to, from, 4);
-        memcpy(to + second, from + second, 4);
-        memcpy(to + third, from + third, 4);
-        memcpy(to + size - 4, from + size - 4, 4);
-    } else {
-        memcpy(to, from, size);
+/* Copies the first and the last `piece` bytes, which may overlap. */
+FR_INLINE void fr_copy_ends(char *to, const char *from, size_t size, size_t piece) {
+    char first[16];
+    char last[16];
+    memcpy(first, from, piece);
+    memcpy(last, from + size - piece, piece);
+    memcpy(to, first, piece);
+    memcpy(to + size - piece, last, piece);
+}
+
+/* Copies one component, perhaps onto itself. A call of memcpy would cost more than most values do,
+ * in the registers that the loops around it would have to give up. */
+FR_INLINE void fr_copy_value(char *to, const char *from, size_t size) {
+    if (FR_LIKELY(size - 8 <= 8)) {
+        fr_copy_ends(to, from, size, 8);
+    } else if (size > 16) {
+        for (; size > 32; size -= 16, to += 16, from += 16) {
+            fr_copy_ends(to, from, 16, 16);
+        }
+        fr_copy_ends(to, from, size, 16);
+    } else if (size >= 4) {
+        fr_copy_ends(to, from, size, 4);
+    } else if (size > 0) {
+        to[size / 2] = from[size / 2];
+        fr_copy_ends(to, from, size, 1);
     }
 }
 
 /* NULL `from` stands for zeroes. */
-FR_INLINE void fr_set_value(char *restrict to, const void *restrict from, size_t size) {
+FR_INLINE void fr_set_value(char *to, const void *from, size_t size) {
     if (from != NULL) {
         fr_copy_value(to, from, size);
     } else {

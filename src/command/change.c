@@ -26,21 +26,28 @@ static fr_result prepare_add(fr_world *world, fr_archetype *source, const fr_val
 fr_row fr_world_place(fr_world *world, const fr_edge *edge, fr_entity entity,
                       const fr_value *values) {
     fr_component_manager *components = world->components;
-    fr_record *record = fr_record_at(world->entities, fr_index_of(entity));
-    if (edge->target != edge->source) {
-        fr_edge_arrive(components, world->entities, edge, record,
-                       fr_edge_carry_over(edge, entity, record));
+    const fr_record *record = fr_record_at(world->entities, fr_index_of(entity));
+    const bool moves = edge->target != edge->source;
+    const fr_row row = moves ? fr_edge_next_row(edge) : fr_row_at(edge->target, record->spot);
+    for (uint32_t i = 0; i < edge->type_count; i++) {
+        const fr_column *column = edge->types[i].column;
+        const char *value = values[i].data;
+        if (edge->types[i].replaces) {
+            char *old = fr_cell(fr_row_at(edge->source, record->spot),
+                                fr_column_of(edge->source, column->type));
+            fr_swap_bytes(old, (char *)value, column->size);
+            value = old;
+        }
+        fr_set_value(fr_cell(row, column), value, column->size);
     }
-    const fr_row row = fr_row_at(edge->target, record->spot);
+    if (moves) {
+        fr_edge_follow(components, world->entities, edge, entity);
+    }
     for (uint32_t i = 0; i < edge->type_count; i++) {
         const fr_column *column = edge->types[i].column;
         if (!edge->types[i].replaces) {
-            fr_set_value(fr_cell(row, column), values[i].data, column->size);
             fr_world_gain(world, column->component, entity);
-            continue;
-        }
-        fr_swap_bytes(fr_cell(row, column), (char *)values[i].data, column->size);
-        if (components->stamping) {
+        } else if (components->stamping) {
             fr_changes_mark(edge->target, row, column, 1, components->clock);
         }
     }
@@ -129,9 +136,7 @@ fr_result fr_world_remove(fr_world *world, fr_entity entity, fr_type type) {
         return fr_no_memory();
     }
     release_values(world, fr_row_at(source, record->spot), column, 1);
-    const fr_row row =
-        edge->target->type_count > 0 ? fr_edge_carry_over(edge, entity, record) : (fr_row){0};
-    fr_edge_arrive(world->components, world->entities, edge, record, row);
+    fr_edge_follow(world->components, world->entities, edge, entity);
     return FR_OK;
 }
 

@@ -30,18 +30,14 @@ FR_INLINE fr_entity fr_quick_create(fr_component_manager *components, fr_entity_
 
 FR_INLINE fr_record *fr_quick_record(const fr_entity_manager *entities, fr_entity entity) {
     fr_record *record = fr_record_matching(entities, entity);
-    return record != NULL && fr_record_archetype(record) >= FR_SLOT_BARE ? record : NULL;
+    return record != NULL && fr_record_archetype(record) >= FR_FIRST_ARCHETYPE ? record : NULL;
 }
 
 static inline void fr_quick_replace(const fr_component_manager *components, const fr_edge *edge,
                                     const fr_record *record, const void *value) {
     const fr_column *column = edge->types[0].column;
     const fr_row row = fr_row_at(edge->target, record->spot);
-    if (value != NULL) {
-        memmove(fr_cell(row, column), value, column->size);
-    } else {
-        memset(fr_cell(row, column), 0, column->size);
-    }
+    fr_set_value(fr_cell(row, column), value, column->size);
     if (components->stamping) {
         fr_changes_mark(edge->target, row, column, 1, components->clock);
     }
@@ -69,9 +65,9 @@ FR_INLINE bool fr_quick_add(fr_component_manager *components, const fr_entity_ma
     if (!fr_quick_room(edge->target)) {
         return false;
     }
-    const fr_row row = fr_edge_carry_over(edge, entity, record);
+    const fr_row row = fr_edge_next_row(edge);
     fr_edge_write(edge, row, values, count);
-    fr_edge_arrive(components, entities, edge, record, row);
+    fr_edge_move(components, entities, edge, record, row);
     return true;
 }
 
@@ -83,10 +79,10 @@ FR_INLINE bool fr_quick_remove(fr_component_manager *components, const fr_entity
     }
     fr_archetype *source = fr_archetype_at(components, record);
     const fr_edge *edge = fr_edge_cached(components, source, &(fr_value){type, NULL}, 1, true);
-    if (edge == NULL || source->watched || !fr_quick_room(edge->target)) {
+    if (edge == NULL || source->watched || edge->target == source || !fr_quick_room(edge->target)) {
         return false;
     }
-    fr_edge_arrive(components, entities, edge, record, fr_edge_carry_over(edge, entity, record));
+    fr_edge_move(components, entities, edge, record, fr_edge_next_row(edge));
     return true;
 }
 

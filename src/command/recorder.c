@@ -2,6 +2,9 @@
 
 #include "command/quick.h"
 
+/* Commands mostly lie one after another, but the hardware cannot see that through their links. */
+#define READ_AHEAD 1024
+
 typedef struct destroy_list {
     fr_link link;
     size_t count;
@@ -81,12 +84,13 @@ void fr_recorder_apply_changes(fr_recorder *recorder) {
     fr_journal_collect(&recorder->changes, &tape);
     for (fr_link *link = fr_tape_play(&tape); link != NULL; link = link->next) {
         fr_command *command = (fr_command *)link;
-        const bool done = command->kind == FR_DO_ADD
-                              ? fr_quick_add(components, entities, command->entity, command->values,
-                                             command->value_count)
-                              : command->kind == FR_DO_REMOVE &&
-                                    fr_quick_remove(components, entities, command->entity,
-                                                    command->values[0].type);
+        __builtin_prefetch((const char *)link + READ_AHEAD);
+        const bool done =
+            command->kind == FR_DO_ADD && command->value_count == 1
+                ? fr_quick_add(components, entities, command->entity, command->values, 1)
+                : command->kind == FR_DO_REMOVE &&
+                      fr_quick_remove(components, entities, command->entity,
+                                      command->values[0].type);
         if (!done) {
             recorder->applying = link;
             apply_in_full(world, command);

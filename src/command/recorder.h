@@ -26,6 +26,30 @@ fr_result fr_record_change(fr_recorder *recorder, const fr_scope *scope, const f
 /* Gives room for `count` handles, which the caller fills in. NULL if there is no memory. */
 fr_entity *fr_record_destroys(fr_recorder *recorder, const fr_scope *scope, size_t count);
 
+/* The common case of fr_record_change: adding or removing one known type, to a living entity. False
+ * if there is no memory. */
+FR_INLINE bool fr_record_quickly(fr_recorder *recorder, const fr_scope *scope, fr_command_kind kind,
+                                 fr_entity entity, const fr_type_entry *type, const void *data) {
+    fr_journal *journal = &recorder->changes;
+    fr_journal_lane *lane = fr_journal_open(journal, scope->thread, fr_scope_order(scope));
+    const size_t size = kind == FR_DO_ADD ? type->size : 0;
+    const size_t alignment = fr_max(type->alignment, _Alignof(fr_command));
+    const size_t header = fr_align_up(sizeof(fr_command) + sizeof(fr_value), alignment);
+    fr_command *command =
+        lane != NULL ? fr_arena_take(&lane->arena, journal->blocks, header + size, alignment)
+                     : NULL;
+    if (command == NULL) {
+        return false;
+    }
+    *command = (fr_command){.kind = kind, .value_count = 1, .entity = entity};
+    command->values[0] = (fr_value){type->id, size > 0 ? (char *)command + header : NULL};
+    fr_journal_append(lane, &command->link);
+    if (size > 0) {
+        fr_set_value((char *)command + header, data, size);
+    }
+    return true;
+}
+
 /* The rest is for the driver, while no pass runs. A change that cannot be applied is dropped,
  * reported, and noted in the world's failure. */
 void fr_recorder_apply_changes(fr_recorder *recorder);

@@ -22,11 +22,10 @@ void fr_archetype_lay_out(fr_archetype *archetype, uint32_t rows) {
 /* As many rows as fit in a piece of a slab, in whole multiples of 256 where there are that many.
  * View cuts follow from this, so it is the same in every build. */
 static uint32_t choose_chunk_rows(const fr_archetype *archetype) {
-    size_t row_bytes = 0;
+    const size_t row_bytes = archetype->row_bytes;
     size_t padding = FR_CACHE_LINE;
     for (uint32_t i = 0; i <= archetype->type_count; i++) {
         const fr_column *column = &archetype->columns[i];
-        row_bytes += column->size;
         padding += sizeof(uint64_t);
         if (i > 0 && column->size > 0) {
             padding += fr_max(column->component->type->alignment, FR_CACHE_LINE);
@@ -54,6 +53,7 @@ static void add_column(fr_archetype *archetype, fr_component *component) {
     }
     archetype->lookup[slot & archetype->lookup_mask] = column;
     archetype->type_bits |= fr_type_bit(type->id);
+    archetype->row_bytes += type->size;
     archetype->hides |= type->hides;
     archetype->watched = archetype->watched || fr_component_watched(component);
 }
@@ -75,6 +75,7 @@ fr_archetype *fr_archetype_new(fr_memory *memory, fr_component *const *component
     archetype->lookup_mask = (uint32_t)lookup_size - 1;
     archetype->columns = (fr_column *)(void *)(archetype->lookup + lookup_size);
     archetype->columns[0].size = sizeof(fr_entity);
+    archetype->row_bytes = sizeof(fr_entity);
     fr_type *types = (fr_type *)(void *)(archetype->columns + count + 1);
     for (uint32_t i = 0; i < count; i++) {
         add_column(archetype, components[i]);

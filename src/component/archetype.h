@@ -44,6 +44,7 @@ typedef struct fr_archetype {
     uint64_t plan;
     uint32_t planned;
 
+    size_t row_bytes;
     uint32_t allocated_rows; /* in each of `chunks` */
     size_t chunk_bytes;
     size_t stamps_offset;

@@ -93,7 +93,10 @@ static void plan(fr_edge *edge, const fr_value *values) {
     for (uint32_t i = 1; i <= edge->source->type_count; i++) {
         const fr_column *from = &edge->source->columns[i];
         const fr_column *to = fr_column_of(edge->target, from->type);
-        if (to != NULL && to->size > 0) {
+        for (uint32_t k = 0; k < edge->type_count; k++) {
+            to = values[k].type != from->type ? to : NULL;
+        }
+        if (from->size > 0) {
             edge->carries[edge->carry_count++] = (fr_edge_carry){from, to};
         }
     }
@@ -123,6 +126,25 @@ fr_result fr_edge_get(fr_component_manager *manager, fr_archetype *source, const
     fr_map_insert(&manager->edges, memory, &made->node, hash_edge(source, values, count, removes));
     *edge = made;
     return FR_OK;
+}
+
+void fr_edge_follow(fr_component_manager *manager, const fr_entity_manager *entities,
+                    const fr_edge *edge, fr_entity entity) {
+    fr_record *record = fr_record_at(entities, fr_index_of(entity));
+    if (edge->source->type_count > 0 && edge->target->type_count > 0) {
+        fr_edge_move(manager, entities, edge, record, fr_edge_next_row(edge));
+        return;
+    }
+    if (edge->source->type_count > 0) {
+        fr_rows_remove(manager, entities, edge->source, record->spot);
+    }
+    record->spot = edge->target->end_spot;
+    fr_record_set_archetype(record, edge->target->id);
+    if (edge->target->type_count > 0) {
+        const fr_row row = fr_edge_next_row(edge);
+        *fr_handles(row) = entity;
+        fr_rows_push(manager, edge->target, row);
+    }
 }
 
 void fr_edges_clear(fr_component_manager *manager) {

@@ -14,7 +14,7 @@ typedef struct fr_edge_type {
 
 typedef struct fr_edge_carry {
     const fr_column *from;
-    const fr_column *to;
+    const fr_column *to; /* NULL if the value is removed or replaced */
 } fr_edge_carry;
 
 typedef struct fr_edge {
@@ -24,7 +24,7 @@ typedef struct fr_edge {
     bool removes;
     uint32_t type_count;
     uint32_t carry_count;
-    fr_edge_carry *carries; /* the values that both archetypes have */
+    fr_edge_carry *carries; /* one for each of the source's types that is no tag */
     fr_edge_type types[];   /* in the caller's order */
 } fr_edge;
 
@@ -60,45 +60,45 @@ void fr_edges_clear(fr_component_manager *manager);
 /* Raises unless this is a list of distinct, known types that one entity could have. */
 fr_result fr_values_check(const fr_value *values, size_t count);
 
-/* A move has two halves, so that new values can be written while the old row is still whole. This
- * one copies the entity into a reserved row of the target, which is another archetype. */
-FR_INLINE fr_row fr_edge_carry_over(const fr_edge *edge, fr_entity entity,
-                                    const fr_record *record) {
-    const fr_row to = fr_row_at(edge->target, edge->target->end_spot);
-    *fr_handles(to) = entity;
-    if (edge->carry_count > 0) {
-        const fr_row from = fr_row_at(edge->source, record->spot);
-        const fr_edge_carry *end = edge->carries + edge->carry_count;
-        for (const fr_edge_carry *carry = edge->carries; carry < end; carry++) {
-            fr_copy_value(fr_cell(to, carry->to), fr_cell(from, carry->from), carry->to->size);
-        }
-    }
-    return to;
+/* The reserved row that the next entity to come along the edge will have. Its new values are
+ * written first, while the old row, which they may come from, is still whole. */
+FR_INLINE fr_row fr_edge_next_row(const fr_edge *edge) {
+    return fr_row_at(edge->target, edge->target->end_spot);
 }
 
-/* The other half. `to` is unused if the target is the bare archetype. */
-FR_INLINE void fr_edge_arrive(fr_component_manager *manager, const fr_entity_manager *entities,
-                              const fr_edge *edge, fr_record *record, fr_row to) {
+/* Moves an entity to that row, from another archetype; both have types. One loop carries its values
+ * over and fills the hole that they leave. */
+FR_INLINE void fr_edge_move(fr_component_manager *manager, const fr_entity_manager *entities,
+                            const fr_edge *edge, fr_record *record, fr_row to) {
     fr_archetype *source = edge->source;
     fr_archetype *target = edge->target;
-    const uint32_t old_spot = record->spot;
-    fr_record_set_archetype(record, target->id);
+    const fr_row hole = fr_row_at(source, record->spot);
+    *fr_handles(to) = *fr_handles(hole);
+    const fr_row last = fr_rows_vacate(manager, entities, source, record->spot, hole);
     record->spot = target->end_spot;
-    if (target->type_count > 0) {
-        fr_rows_push(manager, target, to);
+    fr_record_set_archetype(record, target->id);
+    const fr_edge_carry *end = edge->carries + edge->carry_count;
+    for (const fr_edge_carry *carry = edge->carries; carry < end; carry++) {
+        const fr_column from = *carry->from;
+        char *cell = fr_cell(hole, &from);
+        if (carry->to != NULL) {
+            fr_copy_value(to.chunk + carry->to->offset + to.index * from.size, cell, from.size);
+        }
+        fr_copy_value(cell, fr_cell(last, &from), from.size);
     }
-    if (source->type_count > 0) {
-        fr_rows_remove(manager, entities, source, old_spot);
-    }
+    fr_rows_push(manager, target, to);
+    fr_rows_pop(manager, source);
 }
+
+/* The same where either may be the bare archetype. */
+void fr_edge_follow(fr_component_manager *manager, const fr_entity_manager *entities,
+                    const fr_edge *edge, fr_entity entity);
 
 FR_INLINE void fr_edge_write(const fr_edge *edge, fr_row row, const fr_value *values,
                              size_t count) {
     for (size_t i = 0; i < count; i++) {
         const fr_column *column = edge->types[i].column;
-        if (column->size > 0) {
-            fr_set_value(fr_cell(row, column), values[i].data, column->size);
-        }
+        fr_set_value(fr_cell(row, column), values[i].data, column->size);
     }
 }
 

@@ -144,9 +144,7 @@ void fr_rows_measure(const fr_component_manager *manager, fr_memory_info *info) 
         if (!uses_slabs(archetype->chunk_bytes)) {
             info->chunk_bytes += archetype->chunks.count * archetype->chunk_bytes;
         }
-        for (uint32_t i = 0; i <= archetype->type_count; i++) {
-            info->row_bytes += (size_t)archetype->count * archetype->columns[i].size;
-        }
+        info->row_bytes += archetype->count * archetype->row_bytes;
     }
 }
 

@@ -46,34 +46,43 @@ FR_INLINE void fr_rows_push(fr_component_manager *manager, fr_archetype *archety
     fr_rows_stamp(manager, archetype, row);
 }
 
-/* Removes a row whose values are gone, and moves the last row into its place. */
-FR_INLINE void fr_rows_remove(fr_component_manager *manager, const fr_entity_manager *entities,
-                              fr_archetype *archetype, uint32_t spot) {
+/* Removing a row takes three steps: this one hands its place to the last row's entity, and gives
+ * that row, which may be the same. Then the caller copies its values over, and pops it. */
+FR_INLINE fr_row fr_rows_vacate(const fr_component_manager *manager,
+                                const fr_entity_manager *entities, const fr_archetype *archetype,
+                                uint32_t spot, fr_row hole) {
     const uint32_t end = archetype->end_spot;
-    const uint32_t rows_in_last = end & archetype->row_mask;
-    const uint32_t last_spot =
-        rows_in_last != 0 ? end - 1 : end - (archetype->row_mask + 1) + archetype->chunk_rows - 1;
-    if (spot != last_spot) {
-        const fr_row hole = fr_row_at(archetype, spot);
-        const fr_row last = fr_row_at(archetype, last_spot);
-        const fr_entity moved = *fr_handles(last);
-        *fr_handles(hole) = moved;
-        fr_record_at(entities, fr_index_of(moved))->spot = spot;
-        const fr_column *end_column = archetype->columns + archetype->type_count;
-        for (const fr_column *column = archetype->columns + 1; column <= end_column; column++) {
-            if (column->size > 0) {
-                fr_copy_value(fr_cell(hole, column), fr_cell(last, column), column->size);
-            }
-        }
-        fr_rows_stamp(manager, archetype, hole);
-    }
-    if (FR_UNLIKELY(rows_in_last <= 1)) {
+    const fr_row last = fr_row_at(archetype, FR_LIKELY((end & archetype->row_mask) != 0)
+                                                 ? end - 1
+                                                 : fr_spot_of(archetype, archetype->count - 1));
+    const fr_entity moved = *fr_handles(last);
+    fr_record_at(entities, fr_index_of(moved))->spot = spot;
+    fr_rows_stamp(manager, archetype, hole);
+    *fr_handles(hole) = moved;
+    return last;
+}
+
+FR_INLINE void fr_rows_pop(fr_component_manager *manager, fr_archetype *archetype) {
+    if (FR_UNLIKELY((archetype->end_spot & archetype->row_mask) <= 1)) {
         fr_rows_set_count(manager, archetype, archetype->count - 1);
         return;
     }
     archetype->count--;
-    archetype->end_spot = last_spot;
+    archetype->end_spot--;
     manager->version++;
+}
+
+/* Removes a row whose values are gone. */
+FR_INLINE void fr_rows_remove(fr_component_manager *manager, const fr_entity_manager *entities,
+                              fr_archetype *archetype, uint32_t spot) {
+    const fr_row hole = fr_row_at(archetype, spot);
+    const fr_row last = fr_rows_vacate(manager, entities, archetype, spot, hole);
+    const fr_column *end = archetype->columns + archetype->type_count;
+    for (const fr_column *each = archetype->columns + 1; each <= end; each++) {
+        const fr_column column = *each;
+        fr_copy_value(fr_cell(hole, &column), fr_cell(last, &column), column.size);
+    }
+    fr_rows_pop(manager, archetype);
 }
 
 #endif

@@ -15,11 +15,11 @@ CK_RING_PROTOTYPE(slot, fr_free_slot)
 /* Always large enough for every slot, so that destroying an entity needs no memory. */
 struct fr_free_slots {
     ck_ring_t ring;
-    fr_free_slot slots[];
+    fr_free_slot *slots; /* apart, so that they take up no pages until entities are destroyed */
 };
 
 static size_t ring_bytes(uint32_t capacity) {
-    return sizeof(fr_free_slots) + ((size_t)capacity + 1) * sizeof(fr_free_slot);
+    return ((size_t)capacity + 1) * sizeof(fr_free_slot);
 }
 
 static size_t segment_bytes(uint32_t top_bit) {
@@ -36,7 +36,11 @@ void fr_entities_destroy(fr_entity_manager *entities) {
     for (uint32_t top_bit = 0; top_bit < 32; top_bit++) {
         fr_release(entities->memory, entities->segments[top_bit], segment_bytes(top_bit));
     }
-    fr_release(entities->memory, entities->free_slots, ring_bytes(entities->free_capacity));
+    if (entities->free_slots != NULL) {
+        fr_release(entities->memory, entities->free_slots->slots,
+                   ring_bytes(entities->free_capacity));
+    }
+    fr_release(entities->memory, entities->free_slots, sizeof(fr_free_slots));
     FR_RELEASE_ARRAY(entities->memory, &entities->dying);
     fr_mutex_destroy(&entities->growth_lock);
 }
@@ -122,18 +126,22 @@ uint32_t fr_entities_free_count(const fr_entity_manager *entities) {
 
 static FR_NOINLINE bool grow_ring(fr_entity_manager *entities, size_t slots) {
     const uint32_t capacity = (uint32_t)(((size_t)1 << fr_log2_ceil(slots + 1)) - 1);
-    fr_free_slots *grown = fr_allocate(entities->memory, ring_bytes(capacity), FR_CACHE_LINE);
-    if (grown == NULL) {
+    fr_free_slots grown = {.slots =
+                               fr_allocate(entities->memory, ring_bytes(capacity), FR_CACHE_LINE)};
+    if (grown.slots != NULL && entities->free_slots == NULL) {
+        entities->free_slots = FR_NEW(entities->memory, fr_free_slots);
+    }
+    fr_free_slots *old = entities->free_slots;
+    if (grown.slots == NULL || old == NULL) {
+        fr_release(entities->memory, grown.slots, ring_bytes(capacity));
         return false;
     }
-    ck_ring_init(&grown->ring, capacity + 1);
-    fr_free_slots *old = entities->free_slots;
-    for (fr_free_slot slot;
-         old != NULL && ck_ring_dequeue_spsc_slot(&old->ring, old->slots, &slot);) {
-        ck_ring_enqueue_spmc_slot(&grown->ring, grown->slots, &slot);
+    ck_ring_init(&grown.ring, capacity + 1);
+    for (fr_free_slot slot; ck_ring_dequeue_spsc_slot(&old->ring, old->slots, &slot);) {
+        ck_ring_enqueue_spmc_slot(&grown.ring, grown.slots, &slot);
     }
-    fr_release(entities->memory, old, ring_bytes(entities->free_capacity));
-    entities->free_slots = grown;
+    fr_release(entities->memory, old->slots, ring_bytes(entities->free_capacity));
+    *old = grown;
     entities->free_capacity = capacity;
     return true;
 }

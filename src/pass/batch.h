@@ -26,21 +26,39 @@ typedef struct fr_pass {
 typedef struct fr_stop {
     const fr_archetype *archetype;
     size_t first_slice;
+    uint32_t count;
     uint32_t view_rows;
 } fr_stop;
 
+/* A query, and how up to date its matches were when the route was made. */
+typedef struct fr_traveller {
+    const fr_query *query;
+    uint64_t relistings;
+} fr_traveller;
+
+/* The route, from `travellers` to `visits`, is kept for the next time that the same queries meet.
+ * It holds until an archetype of theirs fills or empties, and the cuts until any row moves. */
 typedef struct fr_batch {
     fr_job job;
     const fr_pass *first;
     uint32_t pass_count;
+    uint64_t read_bits; /* of all the queries */
+    FR_ARRAY_OF(fr_traveller) travellers;
     FR_ARRAY_OF(fr_stop) stops;
+    FR_ARRAY_OF(uint32_t) visits; /* pass by pass, the stops in its own order */
     /* By stop, then pass: one more than the rows that the pass meets earlier; 0 if it passes by. */
     FR_ARRAY_OF(uint32_t) offsets;
+    size_t slices;
+    uint64_t cut_at; /* the component manager's version */
 } fr_batch;
 
-/* Takes passes from `first` on for as long as they can be fused, and cuts their rows into slices,
- * of which there may be none. False if there is no memory. */
-bool fr_batch_plan(fr_batch *batch, const fr_pass *first);
+/* How many passes from `first` on can be fused; 0 if it has to run its views in order. */
+uint32_t fr_batch_count_fusable(const fr_pass *first);
+/* Whether its route was made for the queries of these passes. */
+bool fr_batch_suits(const fr_batch *batch, const fr_pass *first, uint32_t count);
+/* Takes those passes, and cuts their rows into slices, of which there may be none. False if there
+ * is no memory. */
+bool fr_batch_plan(fr_batch *batch, const fr_pass *first, uint32_t count);
 /* Takes that pass alone, as one slice that runs its views in order. Needs no memory. */
 void fr_batch_plan_serial(fr_batch *batch, const fr_pass *pass);
 /* The pass that follows the batch. */

@@ -1,5 +1,6 @@
 /* Running the slices of a batch. */
 #include "pass/batch.h"
+#include "pass/lookahead.h"
 #include "pass/task.h"
 #include "query/view.h"
 
@@ -58,13 +59,13 @@ FR_INLINE void call(runner *run, const fr_pass *pass, size_t offset) {
     fr_scope_tidy(&run->scope);
 }
 
-/* Aims the view at the slice that starts at `*spot`, and moves that on to the next. */
-static void cut(runner *run, const fr_archetype *archetype, uint32_t view_rows, uint32_t *spot) {
+/* Gives the length of the slice that starts at `*spot`, and moves that on to the next. */
+static uint32_t cut(const fr_archetype *archetype, uint32_t view_rows, uint32_t *spot) {
     const uint32_t chunk_rest = archetype->chunk_rows - (*spot & archetype->row_mask);
     const uint32_t rows =
         (uint32_t)fr_min(fr_min(view_rows, chunk_rest), archetype->end_spot - *spot);
-    fr_view_aim(&run->view, archetype, *spot, rows);
     *spot = rows == chunk_rest ? (*spot | archetype->row_mask) + 1 : *spot + rows;
+    return rows;
 }
 
 static const fr_stop *stop_of(const fr_batch *batch, size_t slice) {
@@ -93,17 +94,22 @@ void fr_batch_run_fused(fr_job *job, size_t begin, size_t end, uint32_t thread) 
     runner run;
     start(&run, batch, thread);
     for (size_t slice = begin; slice < end; slice++) {
+        const size_t position = fr_position_of(stop->archetype, spot);
+        const uint32_t *offsets =
+            &batch->offsets.items[(size_t)(stop - batch->stops.items) * pass_count];
+        const uint32_t first = spot;
+        fr_view_aim(&run.view, stop->archetype, first,
+                    cut(stop->archetype, stop->view_rows, &spot));
+        run.view.private_[FR_VIEW_PLACE] = slice;
         if (spot == stop->archetype->end_spot) {
             stop++;
             spot = 0;
         }
-        const size_t position = fr_position_of(stop->archetype, spot);
-        const uint32_t *offsets =
-            &batch->offsets.items[(size_t)(stop - batch->stops.items) * pass_count];
-        cut(&run, stop->archetype, stop->view_rows, &spot);
-        run.view.private_[FR_VIEW_PLACE] = slice;
+        fr_lookahead ahead;
+        fr_lookahead_plan(&ahead, batch, slice + 1 < end ? stop : NULL, spot);
         const fr_pass *pass = batch->first;
         for (uint32_t i = 0; i < pass_count; i++) {
+            fr_lookahead_step(&ahead);
             if (offsets[i] != 0) {
                 call(&run, pass, offsets[i] - 1 + position);
             }
@@ -126,7 +132,9 @@ void fr_batch_run_serial(fr_job *job, size_t begin, size_t end, uint32_t thread)
          match = fr_next_match(match)) {
         const uint32_t view_rows = fr_view_rows(match->archetype, fr_view_limit(pass->query));
         for (uint32_t spot = 0; spot != match->archetype->end_spot; offset += run.view.count) {
-            cut(&run, match->archetype, view_rows, &spot);
+            const uint32_t first = spot;
+            fr_view_aim(&run.view, match->archetype, first,
+                        cut(match->archetype, view_rows, &spot));
             call(&run, pass, offset);
             run.view.private_[FR_VIEW_PLACE]++;
         }

@@ -2,6 +2,8 @@
 
 #include "query/queries.h"
 
+#define KEPT_ROUTES (FR_STRESS ? 2U : 32U)
+
 void fr_passes_init(fr_passes *passes, fr_pool *pool, fr_component_manager *components) {
     passes->env = components->env;
     passes->pool = pool;
@@ -77,21 +79,45 @@ fr_result fr_passes_queue(fr_passes *passes, const fr_scope *scope, fr_query *qu
     return FR_OK;
 }
 
-/* Plans the next of the unstarted passes in a batch that the pool does not have. NULL if there is
- * no memory. */
-static fr_batch *plan_next(fr_passes *passes) {
-    fr_memory *memory = &passes->env->memory;
-    if (passes->started == passes->batches.count) {
-        fr_batch *fresh = FR_RESERVE(memory, &passes->batches, passes->started + 1)
-                              ? FR_NEW(memory, fr_batch)
-                              : NULL;
-        if (fresh == NULL) {
-            return NULL;
+/* The index of a batch that the pool does not have: one that ran these queries before, or else a
+ * new one, or else the one unused for longest. The number of batches if there is no memory. */
+static size_t choose_batch(fr_passes *passes, uint32_t fusable) {
+    const size_t count = passes->batches.count;
+    for (size_t i = passes->started; i < count; i++) {
+        if (fr_batch_suits(passes->batches.items[i], passes->unstarted, fusable)) {
+            return i;
         }
+    }
+    if (count >= passes->started + KEPT_ROUTES) {
+        return count - 1;
+    }
+    fr_memory *memory = &passes->env->memory;
+    fr_batch *fresh =
+        FR_RESERVE(memory, &passes->batches, count + 1) ? FR_NEW(memory, fr_batch) : NULL;
+    if (fresh != NULL) {
         passes->batches.items[passes->batches.count++] = fresh;
     }
-    fr_batch *batch = passes->batches.items[passes->started];
-    return fr_batch_plan(batch, passes->unstarted) ? batch : NULL;
+    return count;
+}
+
+/* Plans the next of the unstarted passes, in the batch after the started ones. NULL if there is no
+ * memory. */
+static fr_batch *plan_next(fr_passes *passes) {
+    const uint32_t fusable = fr_batch_count_fusable(passes->unstarted);
+    const size_t chosen = choose_batch(passes, fusable);
+    if (chosen == passes->batches.count) {
+        return NULL;
+    }
+    fr_batch *batch = passes->batches.items[chosen];
+    if (chosen > passes->started) {
+        FR_ERASE(&passes->batches, chosen);
+        FR_INSERT(&passes->batches, passes->started, batch);
+    }
+    if (fusable == 0) {
+        fr_batch_plan_serial(batch, passes->unstarted);
+        return batch;
+    }
+    return fr_batch_plan(batch, passes->unstarted, fusable) ? batch : NULL;
 }
 
 static void start_all(fr_passes *passes) {

@@ -63,10 +63,9 @@ void fr_passes_run_range(fr_passes *passes, const fr_scope *scope, const fr_rang
         work.range.batch_size = fr_divide_up(range->count, DEFAULT_PIECES);
     }
     uint64_t *cost = cost_of(passes, range->cost_key);
-    work.job.run = run_pieces;
-    work.job.slices = fr_divide_up(range->count, work.range.batch_size);
-    work.job.expected = fr_min(*cost, FR_UNKNOWN_COST) * fr_min(range->count, UINT32_MAX) / 1024;
-    work.job.float_mode = fr_float_mode_get();
+    fr_job_init(&work.job, run_pieces, fr_divide_up(range->count, work.range.batch_size),
+                fr_min(*cost, FR_UNKNOWN_COST) * fr_min(range->count, UINT32_MAX) / 1024,
+                fr_float_mode_get());
     const uint64_t began = env->tracer.on ? fr_os_now() : 0;
     fr_pool_run(passes->pool, &work.job);
     env->tracer.waited += env->tracer.on ? fr_os_now() - began : 0;

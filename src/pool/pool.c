@@ -60,6 +60,8 @@ static void deal(fr_pool *pool, fr_job *job, uint32_t dealer) {
     /* The extra part is the dealer's, so that the next job is not dealt while this one is. */
     atomic_store_explicit(&job->unfinished, tasks + 1, memory_order_relaxed);
     atomic_store_explicit(&pool->helpers, (unsigned)threads - 1, memory_order_relaxed);
+    /* Release: shows ThreadSanitizer that the job was set up before a taker first looks at it. */
+    atomic_store_explicit(&job->dealt, false, memory_order_release);
     const size_t length = slices / tasks;
     const size_t longer_tasks = slices % tasks;
     fr_task task = {job, 0, job->first_dealt};

@@ -17,8 +17,11 @@
 /* The cost assumed of work that has not been measured yet. */
 #define FR_UNKNOWN_COST ((uint64_t)1000000000)
 
+struct fr_job;
+typedef void (*fr_job_fn)(struct fr_job *job, size_t begin, size_t end, uint32_t thread);
+
 typedef struct fr_job {
-    void (*run)(struct fr_job *job, size_t begin, size_t end, uint32_t thread);
+    fr_job_fn run;
     size_t slices; /* not 0 */
     uint64_t expected;
     fr_float_mode float_mode;
@@ -29,6 +32,18 @@ typedef struct fr_job {
     _Alignas(FR_CACHE_LINE) atomic_size_t unfinished;
     _Atomic uint64_t measured; /* nanoseconds over all threads; 0 in a pool of one */
 } fr_job;
+
+static inline void fr_job_init(fr_job *job, fr_job_fn run, size_t slices, uint64_t expected,
+                               fr_float_mode float_mode) {
+    job->run = run;
+    job->slices = slices;
+    job->expected = expected;
+    job->float_mode = float_mode;
+    job->next = NULL;
+    job->first_dealt = 0;
+
+    atomic_store_explicit(&job->measured, 0, memory_order_relaxed);
+}
 
 static inline uint64_t fr_job_measured(const fr_job *job) {
     return atomic_load_explicit(&job->measured, memory_order_relaxed);

@@ -79,6 +79,7 @@ static void relist(fr_query *query) {
     query->arrivals = NULL;
     query->stale = false;
     query->match_count = 0;
+    query->relistings++;
     for (fr_link **link = &query->matches; *link != NULL;) {
         if (((const fr_match *)*link)->archetype->listed) {
             link = &(*link)->next;

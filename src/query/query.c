@@ -105,6 +105,7 @@ static void add_access(fr_query *query, fr_component *component, uint32_t uses) 
     *access = (fr_access){type, access->uses | uses, component};
     query->uses |= uses;
     query->written_bits |= (uses & FR_USE_WRITE) != 0 ? fr_type_bit(type) : 0;
+    query->read_bits |= (uses & FR_USE_READ) != 0 ? fr_type_bit(type) : 0;
     query->looked_up_bits |= (uses & FR_USE_LOOKUP) != 0 ? fr_type_bit(type) : 0;
     if ((access->uses & FR_USE_WRITE) != 0 && (access->uses & FR_USE_LOOKUP) != 0) {
         query->writes_lookup = component->type;
@@ -133,6 +134,7 @@ fr_result fr_query_digest(fr_query *query, fr_component_manager *components,
             add_access(query, component, rule->uses);
         }
     }
+    query->read_bits = (query->uses & FR_USE_FILTER) == 0 ? query->read_bits : 0;
     return FR_OK;
 }
 

@@ -37,15 +37,17 @@ struct fr_query {
     fr_component_manager *components;
     fr_link *matches; /* of occupied archetypes, in their order */
     size_t match_count;
-    uint32_t uses; /* of all its types together */
+    uint64_t relistings; /* goes up whenever `matches` changes */
+    uint32_t uses;       /* of all its types together */
     uint32_t access_count;
     uint32_t batch_size;
     uint32_t shows;                     /* which of the hiding tags it names */
     uint64_t written_bits;              /* fr_type_bit of each type that it writes */
+    uint64_t read_bits;                 /* ... and reads in every row */
     uint64_t looked_up_bits;            /* ... and looks up */
     uint64_t cost;                      /* nanoseconds that a pass has lately taken */
     const fr_type_entry *writes_lookup; /* a type that it both writes and looks up */
-    fr_access access[FR_MAX_TERMS];
+    fr_access access[FR_MAX_TERMS + 1]; /* ends with a zeroed one */
 
     uint64_t required_bits;
     fr_readers readers; /* positions are ticks */
@@ -70,12 +72,11 @@ static inline const fr_match *fr_next_match(const fr_match *match) {
 
 /* 0 for a type that it does not touch. */
 static inline uint32_t fr_query_uses(const fr_query *query, fr_type type) {
-    for (uint32_t i = 0; i < query->access_count; i++) {
-        if (query->access[i].type == type) {
-            return query->access[i].uses;
-        }
+    const fr_access *access = query->access;
+    while (access->type != type && access->type != 0) {
+        access++;
     }
-    return 0;
+    return access->uses;
 }
 
 /* Raises unless the descriptor is well formed. */

@@ -65,12 +65,19 @@ static inline void fr_view_aim(fr_view *view, const fr_archetype *archetype, uin
 
 #define FR_MOST_VIEW_ROWS 4096U
 
+/* Whether its rows come from main memory each frame, on any machine. */
+static inline bool fr_outgrows_cache(const fr_archetype *archetype) {
+    return archetype->count * archetype->row_bytes > (size_t)32 << 20;
+}
+
 /* The most rows in an async view. It follows from the archetype alone, so that passes with equal
- * limits have equal cuts and can be fused; and it grows as the root of the row count, so that small
- * archetypes still spread over the threads and large ones are not cut too fine. */
+ * limits have equal cuts and can be fused. Views are long, as each costs a call, but short enough
+ * to spread over the threads; and beyond the cache, to fetch one while working on another. */
 static inline uint32_t fr_view_rows(const fr_archetype *archetype, uint32_t limit) {
-    const uint32_t by_count = 1U << (fr_log2_floor(archetype->count) + 5) / 2;
-    return (uint32_t)fr_min(fr_max(by_count, 128), fr_min(limit, archetype->chunk_rows));
+    const size_t wanted =
+        fr_outgrows_cache(archetype) ? 16384 / archetype->row_bytes : archetype->count / 8;
+    const size_t rows = (size_t)1 << fr_log2_floor(fr_max(wanted, 128));
+    return (uint32_t)fr_min(rows, fr_min(limit, archetype->chunk_rows));
 }
 
 static inline uint32_t fr_view_limit(const fr_query *query) {

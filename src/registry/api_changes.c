@@ -13,6 +13,25 @@ static FR_NOINLINE fr_result change(fr_registry *registry, fr_command_kind kind,
     return fr_request_change(registry, &(fr_request){kind, entity, .values = values, count}, NULL);
 }
 
+/* For an add or remove of one value that is not made at once. */
+static FR_NOINLINE fr_result change_one(fr_registry *registry, fr_command_kind kind,
+                                        fr_entity entity, fr_type type, const void *data) {
+    const fr_scope *scope = fr_enter_quickly(registry, FR_ASYNC_CALL);
+    if (scope != NULL && (scope->where & FR_RECORDING) != 0) {
+        const bool async = (scope->where & FR_IN_ASYNC) != 0;
+        const fr_component *component = fr_component_of(&registry->components, type);
+        if (component != NULL && (async || component->held) &&
+            fr_record_of(&registry->entities, entity) != NULL &&
+            fr_record_quickly(&registry->recorder, scope, kind, entity, component->type, data)) {
+            if (!async) {
+                registry->backlog |= FR_BACKLOG_RECORDED;
+            }
+            return FR_OK;
+        }
+    }
+    return change(registry, kind, entity, &(fr_value){type, data}, 1);
+}
+
 static FR_NOINLINE fr_entity make(fr_registry *registry, fr_command_kind kind, fr_entity source,
                                   const fr_value *values, size_t count) {
     fr_entity made = FR_NO_ENTITY;
@@ -41,21 +60,40 @@ fr_entity fr_entity_create(fr_registry *registry, const fr_value *values, size_t
     return make(registry, FR_DO_CREATE, FR_NO_ENTITY, values, value_count);
 }
 
+static FR_NOINLINE fr_result add_one_now(fr_registry *registry, fr_entity entity,
+                                         const fr_value *value) {
+    return fr_quick_add(&registry->components, &registry->entities, entity, value, 1)
+               ? FR_OK
+               : change(registry, FR_DO_ADD, entity, value, 1);
+}
+
+static FR_NOINLINE fr_result add_many(fr_registry *registry, fr_entity entity,
+                                      const fr_value *values, size_t count) {
+    return is_at_rest(registry) && values != NULL &&
+                   fr_quick_add(&registry->components, &registry->entities, entity, values, count)
+               ? FR_OK
+               : change(registry, FR_DO_ADD, entity, values, count);
+}
+
 fr_result fr_entity_add(fr_registry *registry, fr_entity entity, const fr_value *values,
                         size_t value_count) {
-    if (is_at_rest(registry) && values != NULL &&
-        fr_quick_add(&registry->components, &registry->entities, entity, values, value_count)) {
-        return FR_OK;
+    if (values == NULL || value_count != 1) {
+        return add_many(registry, entity, values, value_count);
     }
-    return change(registry, FR_DO_ADD, entity, values, value_count);
+    return is_at_rest(registry)
+               ? add_one_now(registry, entity, values)
+               : change_one(registry, FR_DO_ADD, entity, values->type, values->data);
+}
+
+static FR_NOINLINE fr_result remove_now(fr_registry *registry, fr_entity entity, fr_type type) {
+    return fr_quick_remove(&registry->components, &registry->entities, entity, type)
+               ? FR_OK
+               : change_one(registry, FR_DO_REMOVE, entity, type, NULL);
 }
 
 fr_result fr_entity_remove(fr_registry *registry, fr_entity entity, fr_type type) {
-    if (is_at_rest(registry) &&
-        fr_quick_remove(&registry->components, &registry->entities, entity, type)) {
-        return FR_OK;
-    }
-    return change(registry, FR_DO_REMOVE, entity, &(fr_value){type, NULL}, 1);
+    return is_at_rest(registry) ? remove_now(registry, entity, type)
+                                : change_one(registry, FR_DO_REMOVE, entity, type, NULL);
 }
 
 fr_result fr_entity_destroy(fr_registry *registry, fr_entity entity) {

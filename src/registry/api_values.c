@@ -146,7 +146,8 @@ static FR_COLD void *refuse_unspawned(const fr_view *view, fr_type type, const c
     return NULL;
 }
 
-FR_INLINE void *column_of(const fr_view *view, fr_type type, bool writes, const char *call) {
+static FR_NOINLINE void *column_with_care(const fr_view *view, fr_type type, bool writes,
+                                          const char *call) {
     if (!is_usable(view, call)) {
         return NULL;
     }
@@ -169,6 +170,22 @@ FR_INLINE void *column_of(const fr_view *view, fr_type type, bool writes, const 
         fr_changes_mark(archetype, row, column, view->count, fr_view_write_tick(view, components));
     }
     return fr_cell(row, column);
+}
+
+/* Calls nothing for a declared column of a pass, and so needs no stack frame. */
+FR_INLINE void *column_of(const fr_view *view, fr_type type, bool writes, const char *call) {
+    if (FR_LIKELY(view != NULL && fr_view_is_async(view) &&
+                  view->registry->env.reject_copy == fr_reject_copy &&
+                  !(writes && view->registry->components.stamping) &&
+                  (fr_query_uses(fr_view_query(view), type) &
+                   (writes ? FR_USE_WRITE : FR_USE_READ)) != 0)) {
+        const fr_archetype *archetype = fr_view_archetype(view);
+        const fr_column *column = fr_column_of(archetype, type);
+        const size_t index = fr_view_spot(view) & archetype->row_mask;
+        const fr_row row = {(char *)(view->entities - index), index};
+        return column != NULL && column->size > 0 ? fr_cell(row, column) : NULL;
+    }
+    return column_with_care(view, type, writes, call);
 }
 
 const void *fr_view_column(const fr_view *view, fr_type type) {
