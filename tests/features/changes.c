@@ -313,6 +313,16 @@ static void an_async_callback_may_not_use_a_query_with_change_terms(fr_registry 
     assert_healths(changed(r), "1");
 }
 
+static void a_replacement_counts_however_often_it_is_made(fr_registry *r) {
+    const fr_entity entity = create_health(r, 0);
+    fr_query *query = changed(r);
+    for (int value = 1; value <= 3; value++) {
+        assert_ok(FR_ADD(r, entity, Health, {value}));
+        assert_int_equal(fr_query_unique(query), entity);
+        assert_ok(fr_query_each(query, ignore_view, NULL));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_first_run_passes_every_row_and_the_next_none),
@@ -335,6 +345,7 @@ int main(void) {
         TEST(a_loop_uses_changes_up_as_an_iteration_does),
         TEST(questions_apply_change_terms_without_using_the_changes_up),
         TEST(an_async_callback_may_not_use_a_query_with_change_terms),
+        TEST(a_replacement_counts_however_often_it_is_made),
     };
     return RUN_SUITE(tests);
 }

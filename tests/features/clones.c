@@ -273,6 +273,25 @@ static void strict_determinism_refuses_clones_in_async_callbacks(fr_registry *r)
                  FR_ERROR_STATE, "strict_determinism");
 }
 
+static void handles_are_re_pointed_throughout_a_large_subtree(fr_registry *r) {
+    assert_ok(FR_DESCRIBE(r, Links, FR_HANDLE(Links, inside)));
+    const fr_entity source = add_child(r, FR_NO_ENTITY, 0);
+    fr_entity previous = source;
+    for (int i = 0; i < 500; i++) {
+        const fr_entity child = add_child(r, source, i);
+        assert_ok(FR_ADD(r, child, Links, {.inside = {previous, dead_entity(r)}}));
+        previous = child;
+    }
+    previous = fr_entity_clone(r, source, NULL, 0);
+    for (fr_entity child = fr_entity_first_child(r, previous); child != FR_NO_ENTITY;
+         child = fr_entity_next_sibling(r, child)) {
+        assert_int_equal(FR_GET(r, child, Links)->inside[0], previous);
+        assert_false(fr_entity_alive(r, FR_GET(r, child, Links)->inside[1]));
+        previous = child;
+    }
+    assert_int_equal(health_of(r, previous), 499);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_clone_is_a_root_with_copies_of_the_whole_subtree),
@@ -290,6 +309,7 @@ int main(void) {
         TEST(init_sees_only_the_roots_when_children_share_their_archetype),
         TEST(a_prefab_spawn_makes_all_or_none),
         TEST(strict_determinism_refuses_clones_in_async_callbacks),
+        TEST(handles_are_re_pointed_throughout_a_large_subtree),
     };
     return RUN_SUITE(tests);
 }

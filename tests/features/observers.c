@@ -207,6 +207,7 @@ static void observers_that_never_run_dry_hit_the_limit(fr_registry *r) {
         observe(r, (fr_observer_desc){FR_ID(Health), .on_replace = replace_again});
     assert_result(run_in(r, PLACE_ITERATION, replace_once, &entity), FR_ERROR_LIMIT);
     assert_true(health_of(r, entity) >= 64);
+    assert_result(fr_world_hash(r, NULL), FR_ERROR_LIMIT);
     assert_ok(fr_observer_unregister(r, observer));
 }
 
@@ -262,6 +263,23 @@ static void a_change_that_fails_is_not_observed(fr_registry *r) {
     assert_journal("");
 }
 
+static void put_it_back(fr_registry *registry, const fr_change *change, void *context) {
+    (void)context;
+    verify_ok(FR_ADD(registry, change->entity, Health, {2}));
+}
+
+static void a_type_that_an_observer_puts_back_is_not_unregistered(fr_registry *r) {
+    const fr_entity entity = create_health(r, 1);
+    observe(r, (fr_observer_desc){FR_ID(Health), .on_remove = put_it_back});
+    assert_fails(fr_component_unregister(r, FR_ID(Health)), FR_ERROR_STATE, "Health");
+    assert_int_equal(health_of(r, entity), 2);
+}
+
+static void a_made_up_type_cannot_be_observed(fr_registry *r) {
+    assert_result(fr_observer_register(r, &(fr_observer_desc){60000, .on_add = note_add}, NULL),
+                  FR_ERROR_ARGUMENT);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(each_change_is_observed_as_it_is_applied),
@@ -277,6 +295,8 @@ int main(void) {
         TEST(an_observer_may_register_and_unregister_observers),
         TEST(an_observer_ends_with_its_system_or_service_and_at_a_replace),
         TEST(a_change_that_fails_is_not_observed),
+        TEST(a_type_that_an_observer_puts_back_is_not_unregistered),
+        TEST(a_made_up_type_cannot_be_observed),
     };
     return RUN_SUITE(tests);
 }

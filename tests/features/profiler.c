@@ -90,7 +90,9 @@ static void zones_are_kept_from_a_start_until_the_next_start_or_trim(fr_registry
     zone(r, "before");
     assert_ok(fr_profiler_start(r, NULL));
     trace_of(r);
-    zone(r, "first");
+    fr_zone_begin(r, "first");
+    assert_traced(trace_of(r), "first");
+    fr_zone_end(r);
     assert_ok(fr_registry_trim(r));
     assert_traced(trace_of(r), "first");
     assert_ok(fr_profiler_stop(r));

@@ -234,6 +234,13 @@ static void random_edits_give_what_computing_everything_would(fr_registry *r) {
     }
 }
 
+static void a_second_layout_of_a_name_is_refused(fr_registry *r) {
+    create_health(r, 1);
+    const fr_propagate_desc desc = {fr_type_define("Health", 8, 4), FR_ID(Score), add_to_parent,
+                                    NULL};
+    assert_fails(fr_hierarchy_propagate(r, &desc), FR_ERROR_EXISTS, "Health");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(parents_come_first_and_a_lone_entity_is_a_root),
@@ -247,6 +254,7 @@ int main(void) {
         TEST(it_comes_after_the_passes_queued_before_it),
         TEST(the_two_types_are_real_distinct_and_not_tags),
         TEST(random_edits_give_what_computing_everything_would),
+        TEST(a_second_layout_of_a_name_is_refused),
     };
     return RUN_SUITE(tests);
 }

@@ -191,6 +191,25 @@ static void an_async_callback_may_ask_about_structure_and_use_types(fr_registry 
     }
 }
 
+static void use_the_drivers_view(size_t begin, size_t end, uint32_t thread, void *context) {
+    ignore_range(begin, end, thread, NULL);
+    verify(FR_COLUMN(context, Health) == NULL && FR_COLUMN_MUT(context, Health) == NULL);
+}
+
+static void hand_the_view_to_workers(const fr_view *view, void *context) {
+    (void)context;
+    fr_view copy = *view;
+    verify_result(fr_parallel_for(view->registry, 8, 1, use_the_drivers_view, &copy),
+                  FR_ERROR_ACCESS);
+    verify_last_error(FR_ERROR_ACCESS, "Health");
+}
+
+static void the_view_of_the_drivers_iteration_opens_nothing_to_an_async_callback(fr_registry *r) {
+    create_health(r, 1);
+    assert_ok(fr_query_each(FR_QUERY(r, FR_WRITE(Health)), hand_the_view_to_workers, NULL));
+    assert_int_equal(suite_errors(), 16);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(an_async_callback_reaches_exactly_what_its_terms_declare),
@@ -200,6 +219,7 @@ int main(void) {
         TEST(every_kind_of_async_callback_is_checked_whatever_the_entity_has),
         TEST(a_nested_iteration_stays_under_the_rules_of_the_pass),
         TEST(an_async_callback_may_ask_about_structure_and_use_types),
+        TEST(the_view_of_the_drivers_iteration_opens_nothing_to_an_async_callback),
     };
     return RUN_SUITE(tests);
 }

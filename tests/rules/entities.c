@@ -215,6 +215,20 @@ static void columns_start_on_a_cache_line_or_their_own_alignment(fr_registry *r)
     }
 }
 
+static void create_and_destroy_thousands(fr_registry *registry, void *context) {
+    (void)context;
+    for (int i = 0; i < 5000; i++) {
+        verify_ok(fr_entity_destroy(registry, fr_entity_create(registry, NULL, 0)));
+    }
+}
+
+static void the_order_of_recycling_survives_the_growth_of_the_free_list(fr_registry *r) {
+    assert_ok(run_in(r, PLACE_HOOK, create_and_destroy_thousands, NULL));
+    for (uint32_t i = 0; i < 5000; i++) {
+        assert_int_equal(fr_entity_index(fr_entity_create(r, NULL, 0)), i);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_created_entity_has_its_values),
@@ -234,6 +248,7 @@ int main(void) {
         TEST(a_value_passed_in_survives_the_sync_point_that_the_call_runs),
         TEST(chunks_are_all_full_but_the_last),
         TEST(columns_start_on_a_cache_line_or_their_own_alignment),
+        TEST(the_order_of_recycling_survives_the_growth_of_the_free_list),
     };
     return RUN_SUITE(tests);
 }

@@ -110,6 +110,24 @@ static void answers_of_none_are_not_failures(fr_registry *r) {
     assert_int_equal(suite_errors(), 0);
 }
 
+static void fail_again(void *context, fr_result result, const char *message) {
+    fr_registry *registry = *(fr_registry **)context;
+    note_error("told", result, message);
+    verify_result(fr_registry_update(registry, 0), FR_ERROR_STATE);
+    verify_ok(FR_POST(registry, Ping, {1}));
+}
+
+static void a_failure_inside_on_error_neither_recurses_nor_hides_the_first(fr_registry *r) {
+    fr_registry *other =
+        fr_registry_create(&(fr_registry_desc){.thread_count = fr_registry_thread_count(r),
+                                               .on_error = fail_again,
+                                               .error_context = &other});
+    listen_to_ping(other, note_ping, NULL);
+    assert_fails(fr_entity_destroy(other, dead_entity(other)), FR_ERROR_STALE, "fr_entity_destroy");
+    assert_frame(other, 0, "told:FR_ERROR_STALE 1");
+    fr_registry_destroy(other);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(results_have_their_enumerators_names),
@@ -120,6 +138,7 @@ int main(void) {
         TEST(on_error_runs_on_the_thread_that_met_the_failure),
         TEST(without_on_error_a_failure_is_still_returned),
         TEST(answers_of_none_are_not_failures),
+        TEST(a_failure_inside_on_error_neither_recurses_nor_hides_the_first),
     };
     return RUN_SUITE(tests);
 }

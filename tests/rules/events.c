@@ -304,6 +304,36 @@ static void subscribing_and_unsubscribing_for_ever_holds_memory_flat(fr_registry
     assert_true(atomic_load(&suite_heap()->outstanding) <= settled);
 }
 
+static void post_next(fr_registry *registry, void *context) {
+    verify_ok(FR_POST(registry, Ping, {++*(int *)context}));
+}
+
+static void post_next_from_listener(fr_registry *registry, const void *event, void *context) {
+    (void)event;
+    post_next(registry, context);
+}
+
+static void post_next_from_view(const fr_view *view, void *context) {
+    post_next(view->registry, context);
+    verify_ok(FR_SEND(view->registry, Score, {0}));
+}
+
+static void the_drivers_posts_keep_their_order_in_and_out_of_callbacks(fr_registry *r) {
+    int posted = 0;
+    create_health(r, 1);
+    listen_to_ping(r, note_ping, NULL);
+    assert_ok(fr_event_subscribe(r, FR_ID(Score), post_next_from_listener, &posted, NULL));
+    for (int again = 0; again < 2; again++) {
+        post_next(r, &posted);
+        assert_ok(fr_query_each(health_query(r), post_next_from_view, &posted));
+        assert_ok(FR_SEND(r, Score, {0}));
+        for (fr_view view = fr_query_begin(health_query(r)); fr_query_next(&view);) {
+            post_next_from_view(&view, &posted);
+        }
+    }
+    assert_frame(r, 0, "1 2 3 4 5 6 7 8 9 10 11 12");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_send_calls_the_types_listeners_now_in_the_order_they_subscribed),
@@ -323,6 +353,7 @@ int main(void) {
         TEST(a_slow_listener_holds_up_nobody_else),
         TEST(workers_are_inside_one_listener_at_the_same_time),
         TEST(subscribing_and_unsubscribing_for_ever_holds_memory_flat),
+        TEST(the_drivers_posts_keep_their_order_in_and_out_of_callbacks),
     };
     return RUN_SUITE(tests);
 }

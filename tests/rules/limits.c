@@ -1,4 +1,7 @@
 /* Rules, section 9: each limit at and past its value. */
+#include <stdlib.h>
+
+#include "../saves/forge.h"
 #include "behaviour.h"
 
 enum {
@@ -145,6 +148,9 @@ static void a_name_reaches_255_bytes(fr_registry *r) {
     assert_result(fr_registry_update(r, -1), FR_ERROR_ARGUMENT);
     assert_int_equal(fr_system_id_of(name).value, 0);
     assert_last_error(FR_ERROR_LIMIT, "255");
+    assert_result(fr_pipeline_set_name(r, pipeline, name), FR_ERROR_LIMIT);
+    assert_result(fr_pipeline_register(r, &(fr_pipeline_desc){.name = name}, 0, NULL),
+                  FR_ERROR_LIMIT);
     assert_int_equal(fr_type_find(r, name), 0);
 }
 
@@ -168,6 +174,33 @@ static void a_query_holds_32_terms(fr_registry *r) {
     assert_int_equal(sum, 31 * 16);
 }
 
+static void a_catch_up_rate_reaches_a_million(fr_registry *r) {
+    const fr_pipeline_id id = add_probe_pipeline(r, 1e6f, true, (probe){.name = "A"});
+    assert_frame(r, 3e-6f, "+A A A A");
+    assert_fails(fr_pipeline_set_rate(r, id, 1e6f + 1), FR_ERROR_LIMIT, "catch_up");
+    const fr_pipeline_desc faster = {.rate = 1e6f + 1, .catch_up = true};
+    assert_fails(fr_pipeline_register(r, &faster, 0, NULL), FR_ERROR_LIMIT, "catch_up");
+}
+
+/* A forged save skips all but the last two uses of the world's only slot. */
+static void a_slot_is_retired_after_its_last_use(fr_registry *r) {
+    r = suite_reopen((fr_registry_desc){.max_entities = 1});
+    const fr_entity first_ever = dead_entity(r);
+    const fr_bytes save = forge("#TYPE 0 #SLOT 1 4294967294 1 0 #ROWS 0 #TREE 0 #RSRC 0 #TIME 0");
+    verify_ok(fr_world_load(r, save.data, save.size, NULL));
+    free(save.data);
+    const fr_entity last_two[] = {dead_entity(r), dead_entity(r)};
+    assert_int_equal(fr_entity_index(last_two[0]), fr_entity_index(first_ever));
+    assert_int_equal(fr_entity_index(last_two[1]), fr_entity_index(first_ever));
+    for (int use = 0; use < 3; use++) {
+        assert_int_not_equal(fr_entity_index(dead_entity(r)), fr_entity_index(first_ever));
+    }
+    create_health(r, 1);
+    assert_false(fr_entity_alive(r, first_ever) || fr_entity_alive(r, last_two[1]));
+    assert_false(fr_entity_alive(r, FR_NO_ENTITY));
+    assert_int_equal(fr_entity_list(r, NULL, 0), 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(max_entities_reaches_2_to_the_30),
@@ -178,6 +211,8 @@ int main(void) {
         TEST(a_component_or_event_reaches_16_mib_and_an_alignment_of_4096),
         TEST(a_name_reaches_255_bytes),
         TEST(a_query_holds_32_terms),
+        TEST(a_catch_up_rate_reaches_a_million),
+        TEST(a_slot_is_retired_after_its_last_use),
     };
     return RUN_SUITE(tests);
 }

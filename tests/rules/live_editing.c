@@ -269,6 +269,49 @@ static void after_a_replace_or_unregister_no_queued_work_is_left_to_call(fr_regi
     assert_int_equal(atomic_load(&calls), 2);
 }
 
+static void remove_and_replace_self(fr_registry *registry, void *context) {
+    const fr_system_vtable vtable = rebuilt(context);
+    verify_result(fr_system_unregister(registry, fr_system_id_of(context)), FR_ERROR_STATE);
+    verify_result(fr_pipeline_unregister(registry, pipeline_named(registry, context)),
+                  FR_ERROR_STATE);
+    verify_result(fr_system_replace(registry, &vtable), FR_ERROR_STATE);
+}
+
+static void a_system_is_neither_unregistered_nor_replaced_by_its_own_init(fr_registry *r) {
+    add_system(r, (probe){"A", .on_init = remove_and_replace_self, .context = "A"});
+    assert_frame(r, 0, "+A A");
+}
+
+static void a_malformed_replacement_leaves_an_unbuilt_system_as_it_was(fr_registry *r) {
+    add_system(r, (probe){.name = "A"});
+    fr_system_vtable vtable = rebuilt("A");
+    vtable.inject[0] = (fr_injection){"disk", sizeof(probe)};
+    assert_result(fr_system_replace(r, &vtable), FR_ERROR_ARGUMENT);
+    assert_frame(r, 0, "+A A");
+}
+
+static void unregister_from_listener(fr_registry *registry, const void *event, void *context) {
+    (void)event;
+    unregister(registry, context);
+}
+
+static void listen_for_the_end(fr_registry *registry, void *context) {
+    listen_to_ping(registry, unregister_from_listener, context);
+}
+
+static void a_system_that_its_own_listener_unregisters_ends_after_the_delivery(fr_registry *r) {
+    const probe quitter = {"A", .on_init = listen_for_the_end, .context = "A"};
+    add_system(r, quitter);
+    build_quietly(r);
+    assert_ok(FR_SEND(r, Ping, {1}));
+    assert_journal("done -A");
+    add_system(r, quitter);
+    build_quietly(r);
+    assert_ok(FR_POST(r, Ping, {1}));
+    assert_ok(fr_registry_execute_tasks(r));
+    assert_journal("done -A");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(what_a_hook_registers_shows_at_once_and_runs_from_the_next_frame),
@@ -287,6 +330,9 @@ int main(void) {
         TEST(a_system_not_yet_built_takes_the_whole_new_vtable),
         TEST(a_replacement_must_match_in_name_and_state_size),
         TEST(after_a_replace_or_unregister_no_queued_work_is_left_to_call),
+        TEST(a_system_is_neither_unregistered_nor_replaced_by_its_own_init),
+        TEST(a_malformed_replacement_leaves_an_unbuilt_system_as_it_was),
+        TEST(a_system_that_its_own_listener_unregisters_ends_after_the_delivery),
     };
     return RUN_SUITE(tests);
 }

@@ -165,6 +165,27 @@ static void a_closed_loops_view_does_not_disturb_a_later_loop(fr_registry *r) {
     assert_journal("0 1 2 3 4 5");
 }
 
+static void run_out(fr_registry *registry, void *context) {
+    while (fr_query_next(context)) {
+        note_health(context, NULL);
+        verify_ok(fr_entity_destroy(registry, ((fr_view *)context)->entities[0]));
+    }
+}
+
+static void run_out_from_view(const fr_view *view, void *context) {
+    run_out(view->registry, context);
+    verify(fr_entity_count(view->registry) == 6);
+}
+
+static void a_loop_that_ends_inside_a_later_iteration_leaves_the_sync_point_to_it(fr_registry *r) {
+    r = six_in_three_chunks();
+    fr_view view = fr_query_begin(health_query(r));
+    assert_ok(fr_query_each(health_query(r), run_out_from_view, &view));
+    assert_journal("0 1 2 3 4 5");
+    assert_false(is_iterating(r));
+    assert_int_equal(total_health(r), 1 + 3 + 5);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_loop_gives_the_views_of_an_iteration),
@@ -179,6 +200,7 @@ int main(void) {
         TEST(the_frame_goes_on_after_a_hook_left_a_loop_open),
         TEST(an_update_that_finds_a_loop_open_closes_it_and_the_next_runs),
         TEST(a_closed_loops_view_does_not_disturb_a_later_loop),
+        TEST(a_loop_that_ends_inside_a_later_iteration_leaves_the_sync_point_to_it),
     };
     return RUN_SUITE(tests);
 }

@@ -253,11 +253,56 @@ static void finding_a_type_needs_the_driver_only_with_a_registry(fr_registry *r)
     }
 }
 
+static void keep_busy(const fr_view *view, void *context) {
+    const setting *s = context;
+    fr_registry *registry = view->registry;
+    fr_zone_begin(registry, "busy");
+    verify_ok(fr_query_each(s->query, ignore_view, NULL));
+    verify(fr_query_count(s->query) > 0 && fr_archetype_count(registry) > 0);
+    verify(health_of(registry, s->parent) == 1 && FR_RESOURCE(registry, Health) != NULL);
+    verify(fr_entity_parent(registry, s->parent) == FR_NO_ENTITY && fr_entity_count(registry) > 0);
+    verify_ok(fr_entity_destroy(registry, FR_CREATE(registry, FR_VALUE(Position, {1, 2}))));
+    verify_ok(FR_SPAWN(registry, 1, FR_VALUE(Position, {1, 2})));
+    verify_ok(FR_SEND(registry, Position, {0, 0}));
+    verify_ok(FR_POST(registry, Position, {0, 0}));
+    test_pause(view->offset == 0 ? 1 : 0);
+}
+
+static void make_every_call_beside_a_pass(fr_registry *registry, void *context) {
+    const setting *s = context;
+    const fr_query_desc desc = {
+        NULL, {FR_WITH(Ping), FR_LOOKUP(Health), FR_READ_RESOURCE(Health)}, 1};
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        verify_ok(
+            fr_query_each_async(fr_query_get(registry, &desc), keep_busy, FR_BORROW(context)));
+        verify_result(fr_event_unsubscribe(s->bystander, (fr_listener){0}), FR_ERROR_NOT_FOUND);
+        if (expected_result(calls[i].mark, s) == FR_OK && !verify(calls[i].make(s))) {
+            fprintf(stderr, "that was %s\n", calls[i].name);
+        }
+        verify_ok(fr_registry_wait(registry));
+    }
+}
+
+/* ThreadSanitizer is the judge of this one. */
+static void the_driver_may_make_any_call_while_a_pass_is_running(fr_registry *r) {
+    fr_registry *bystander = fr_registry_create(&(fr_registry_desc){.thread_count = 1});
+    const place places[] = {PLACE_OUTSIDE, PLACE_HOOK};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        setting s = prepare(bystander, places[i]);
+        r = s.r;
+        assert_ok(FR_SPAWN(r, 8, FR_ZERO(Ping)));
+        assert_ok(run_in(r, places[i], make_every_call_beside_a_pass, &s));
+    }
+    fr_registry_destroy(bystander);
+    remove(TRACE_PATH);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(each_function_works_where_it_may_and_is_refused_elsewhere),
         TEST(each_function_refuses_a_null_registry_or_query),
         TEST(finding_a_type_needs_the_driver_only_with_a_registry),
+        TEST(the_driver_may_make_any_call_while_a_pass_is_running),
     };
     return RUN_SUITE(tests);
 }

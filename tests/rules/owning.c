@@ -176,7 +176,10 @@ static void first_hooks_are_refused_while_values_exist(fr_registry *r) {
 }
 
 static void record_then_register(fr_registry *registry, void *context) {
+    verify_ok(FR_SPAWN(registry, 1, FR_VALUE(Score, {1})));
     verify_ok(FR_SPAWN(registry, 2, FR_VALUE(Health, {1})));
+    const fr_component_desc unused_so_far = owned_hooks(suite_ledger());
+    verify_ok(fr_component_register(registry, &unused_so_far));
     verify_result(watch_health(registry, context), FR_ERROR_STATE);
 }
 

@@ -103,6 +103,8 @@ static void a_malformed_query_is_refused(fr_registry *r) {
         {"only looks up", {FR_LOOKUP(Health), FR_READ_RESOURCE(Score)}, 0},
         {"type zero", {FR_READ(Health), {0, FR_TERM_READ}}, 0},
         {"made-up type", {FR_READ(Health), {60000, FR_TERM_READ}}, 0},
+        {"gap", {FR_READ(Health), {0}, FR_READ(Score)}, 0},
+        {"tag resource", {FR_READ(Health), FR_READ_RESOURCE(Enemy)}, 0},
         {"kind zero", {FR_READ(Health), {.type = FR_ID(Score)}}, 0},
         {"made-up kind", {FR_READ(Health), {FR_ID(Score), FR_TERM_WRITE_RESOURCE + 1}}, 0},
     };

@@ -15,8 +15,8 @@ static void a_null_descriptor_means_the_defaults(fr_registry *r) {
     fr_registry *plain = fr_registry_create(NULL);
     assert_non_null(plain);
     assert_true(fr_registry_thread_count(plain) >= 1);
-    spawn_numbered(plain, 100);
-    assert_int_equal(total_health(plain), 4950);
+    spawn_numbered(plain, 300000);
+    assert_int_equal(total_health(plain), 299999LL * 150000);
     fr_registry_destroy(plain);
     fr_registry_destroy(NULL);
 }
@@ -199,6 +199,21 @@ static void values_made_during_destruction_are_destroyed_too(fr_registry *r) {
     assert_int_equal(atomic_load(&ledger->live), 0);
 }
 
+static void trimming_a_large_world_keeps_the_chunks_that_are_in_use(fr_registry *r) {
+    enum {
+        KEPT = 150000
+    };
+    assert_ok(FR_SPAWN(r, 300000, FR_ZERO(Position)));
+    spawn_numbered(r, KEPT);
+    assert_ok(FR_SPAWN(r, 300000, FR_ZERO(Position)));
+    const size_t peak = memory_of(r).chunk_bytes;
+    assert_ok(fr_query_destroy_all(FR_QUERY(r, FR_WITH(Position))));
+    assert_ok(fr_registry_trim(r));
+    assert_true(memory_of(r).chunk_bytes < peak / 2);
+    assert_ok(FR_SPAWN(r, 100000, FR_VALUE(Position, {1, 1})));
+    assert_int_equal(total_health(r), (KEPT - 1LL) * KEPT / 2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_null_descriptor_means_the_defaults),
@@ -214,6 +229,7 @@ int main(void) {
         TEST(destruction_takes_systems_then_entities_then_services),
         TEST(a_destroyed_systems_state_outlives_the_entities),
         TEST(values_made_during_destruction_are_destroyed_too),
+        TEST(trimming_a_large_world_keeps_the_chunks_that_are_in_use),
     };
     return RUN_SUITE(tests);
 }

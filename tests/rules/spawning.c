@@ -135,6 +135,29 @@ static void a_recorded_spawn_is_checked_when_it_is_applied(fr_registry *r) {
     assert_healths(health_query(r), "1 1 1 1 1 1 3 3 3 3");
 }
 
+static void give_health(const fr_view *view, void *context) {
+    (void)context;
+    verify(!fr_view_has(view, FR_ID(Health)));
+    for (uint32_t row = 0; row < view->count; row++) {
+        verify_ok(FR_ADD(view->registry, view->entities[row], Health, {(int)(view->offset + row)}));
+    }
+}
+
+static void init_gets_the_handles_of_entities_without_components(fr_registry *r) {
+    assert_ok(fr_entity_spawn(r, &(fr_spawn_desc){.count = 3, .init = give_health}));
+    assert_healths(health_query(r), "0 1 2");
+}
+
+static void spawn_position(fr_registry *registry, void *context) {
+    (void)context;
+    verify_ok(FR_SPAWN(registry, 2, FR_VALUE(Position, {1, 2})));
+}
+
+static void a_type_may_be_used_for_the_first_time_in_an_async_callback(fr_registry *r) {
+    assert_ok(run_in(r, PLACE_PASS, spawn_position, NULL));
+    assert_true(FR_GET(r, fr_query_first(FR_QUERY(r, FR_WITH(Position))), Position)->y == 2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(every_spawned_entity_starts_with_the_values),
@@ -149,6 +172,8 @@ int main(void) {
         TEST(a_borrowed_context_is_read_when_the_spawn_is_applied),
         TEST(a_spawn_past_max_entities_creates_none),
         TEST(a_recorded_spawn_is_checked_when_it_is_applied),
+        TEST(init_gets_the_handles_of_entities_without_components),
+        TEST(a_type_may_be_used_for_the_first_time_in_an_async_callback),
     };
     return RUN_SUITE(tests);
 }

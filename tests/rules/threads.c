@@ -155,6 +155,26 @@ static void registries_share_no_listeners_services_or_hooks(fr_registry *r) {
     assert_int_equal(atomic_load(&suite_ledger()->copies), 0);
 }
 
+static void *try_to_drive(void *context) {
+    verify_result(fr_registry_update(context, 0), FR_ERROR_STATE);
+    verify(fr_entity_create(context, NULL, 0) == FR_NO_ENTITY);
+    verify_last_error(FR_ERROR_STATE, "another thread");
+    return NULL;
+}
+
+static void have_a_thread_try_to_drive(fr_registry *registry, void *context) {
+    (void)context;
+    run_on_a_thread(try_to_drive, registry);
+}
+
+static void a_second_driver_is_refused_while_the_first_is_at_work(fr_registry *r) {
+    const place places[] = {PLACE_HOOK, PLACE_POSTED_LISTENER, PLACE_ITERATION};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        assert_ok(run_in(r, places[i], have_a_thread_try_to_drive, NULL));
+    }
+    assert_int_equal(fr_entity_count(r), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(any_thread_may_use_the_bus_whatever_the_driver_is_doing),
@@ -165,6 +185,7 @@ int main(void) {
         TEST(a_callback_of_one_registry_may_drive_another),
         TEST(a_registrys_rules_hold_through_another_registrys_callbacks),
         TEST(registries_share_no_listeners_services_or_hooks),
+        TEST(a_second_driver_is_refused_while_the_first_is_at_work),
     };
     return RUN_SUITE(tests);
 }

@@ -66,6 +66,9 @@ static void a_registry_holds_one_layout_per_name(fr_registry *r) {
     assert_fails(fr_component_register(r, &(fr_component_desc){.type = second.type}),
                  FR_ERROR_EXISTS, "Twin");
     assert_fails(fr_resource_set(r, second.type, NULL), FR_ERROR_EXISTS, "Twin");
+    assert_fails(fr_component_removed(r, second.type, NULL, NULL), FR_ERROR_EXISTS, "Twin");
+    assert_null(FR_QUERY(r, {second.type, FR_TERM_READ}));
+    assert_last_error(FR_ERROR_EXISTS, "Twin");
     assert_false(fr_entity_has(r, entity, second.type));
     assert_null(fr_entity_get(r, entity, second.type));
     assert_int_equal(fr_entity_count(r), 1);
@@ -147,6 +150,27 @@ static void threads_that_define_the_same_types_agree(fr_registry *r) {
     }
 }
 
+static void names_that_begin_with_fr_are_the_librarys(fr_registry *r) {
+    (void)r;
+    assert_int_equal(fr_type_define("fr.Disabled", 0, 1), FR_ID(fr_disabled));
+    assert_int_equal(fr_type_define("fr.Mine", 0, 1), 0);
+    assert_last_error(FR_ERROR_ARGUMENT, "fr.Mine");
+    assert_int_equal(fr_type_define("fr.Prefab", 4, 4), 0);
+    assert_last_error(FR_ERROR_ARGUMENT, "fr.Prefab");
+}
+
+static void a_second_layout_of_an_event_waits_until_the_first_has_no_listeners(fr_registry *r) {
+    const fr_type rebuilt = fr_type_define("Ping", 2 * sizeof(Ping), _Alignof(Ping));
+    const fr_listener listener = listen_to_ping(r, note_ping, "old");
+    assert_fails(fr_event_subscribe(r, rebuilt, note_ping, "new", NULL), FR_ERROR_EXISTS, "Ping");
+    assert_result(fr_event_send(r, rebuilt, NULL), FR_ERROR_EXISTS);
+    assert_result(fr_event_post(r, rebuilt, NULL), FR_ERROR_EXISTS);
+    assert_ok(fr_event_unsubscribe(r, listener));
+    assert_ok(fr_event_subscribe(r, rebuilt, note_ping, "new", NULL));
+    assert_ok(fr_event_send(r, rebuilt, NULL));
+    assert_journal("new0");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(the_same_name_and_layout_give_the_same_id),
@@ -159,6 +183,8 @@ int main(void) {
         TEST(each_registry_chooses_its_own_layout),
         TEST(unregistering_a_type_frees_its_name),
         TEST(threads_that_define_the_same_types_agree),
+        TEST(names_that_begin_with_fr_are_the_librarys),
+        TEST(a_second_layout_of_an_event_waits_until_the_first_has_no_listeners),
     };
     return RUN_SUITE(tests);
 }
