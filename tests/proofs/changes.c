@@ -3,7 +3,8 @@
 #include "rows.h"
 #include "seeds.h"
 
-static fr_result result_of(fr_entity created) {
+static fr_result keep_handle(troupe *t, uint32_t kind, fr_entity created) {
+    t->created[kind] = created;
     return created != FR_NO_ENTITY ? FR_OK : fr_last_error();
 }
 
@@ -15,21 +16,21 @@ static void number_rows(const fr_view *view, void *context) {
 }
 
 /* The changes that hand `cargo` over to the registry. */
-static fr_result hand_over(fr_registry *r, uint32_t kind, const troupe *t, fr_entity subject,
+static fr_result hand_over(fr_registry *r, uint32_t kind, troupe *t, fr_entity subject,
                            const Cargo *cargo) {
     const fr_value values[] = {
         {FR_ID(Cargo), cargo}, FR_VALUE(Bulk, {{kind}}), FR_VALUE(Local, kind), {t->tag, NULL}};
     switch (kind) {
     case 0:
-        return result_of(fr_entity_create(r, values, COUNT_OF(values)));
+        return keep_handle(t, kind, fr_entity_create(r, values, COUNT_OF(values)));
     case 1:
         return fr_entity_add(r, subject, values, COUNT_OF(values));
     case 2:
         return fr_entity_add(r, subject, values, 1); /* only replaces */
     case 3:
-        return result_of(fr_entity_clone(r, subject, values, 2));
+        return keep_handle(t, kind, fr_entity_clone(r, subject, values, 2));
     case 4:
-        return result_of(fr_prefab_instantiate(r, t->prefab, values, COUNT_OF(values)));
+        return keep_handle(t, kind, fr_prefab_instantiate(r, t->prefab, values, COUNT_OF(values)));
     default:
         return fr_resource_set(r, FR_ID(Cargo), cargo);
     }
@@ -63,7 +64,7 @@ static fr_result lend(fr_registry *r, uint32_t kind, const troupe *t, fr_entity 
     }
 }
 
-fr_result make_change(fr_registry *registry, uint32_t kind, const troupe *t, fr_entity subject) {
+fr_result make_change(fr_registry *registry, uint32_t kind, troupe *t, fr_entity subject) {
     const Cargo cargo = deed_make(100 + kind + (100 * t->tag));
     const bool handing_over = kind < 6;
     const fr_result result = handing_over ? hand_over(registry, kind, t, subject, &cargo)

@@ -21,20 +21,21 @@ FR_TYPE(Name);
 FR_TYPE(World);
 FR_TAG(Doomed);
 
+enum {
+    CHANGE_KINDS = 15
+};
+
 /* What one round of changes works on. Each change has a subject of its own, with one child, so
  * that none depends on another. */
 typedef struct troupe {
     fr_type tag; /* new in each round, so that the archetypes are too */
     fr_query *doomed;
     fr_entity prefab;
+    fr_entity created[CHANGE_KINDS]; /* by the changes that give a handle; each has a Cargo */
 } troupe;
 
-enum {
-    CHANGE_KINDS = 15
-};
-
 /* Fails as the library call does, having destroyed what that did not take over. */
-fr_result make_change(fr_registry *registry, uint32_t kind, const troupe *t, fr_entity subject);
+fr_result make_change(fr_registry *registry, uint32_t kind, troupe *t, fr_entity subject);
 
 /* Of the rows, links and resources, with names in place of handles. */
 uint64_t hash_without_handles(fr_registry *registry);

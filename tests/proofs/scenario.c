@@ -217,6 +217,10 @@ static void make_round(place round, fr_query *cues) {
         STEP(FR_POST(r, Bulk, {{1}}));
     }
     allow_loss(fr_registry_execute_tasks(r));
+    for (uint32_t kind = 0; kind < CHANGE_KINDS; kind++) {
+        const fr_entity created = play.players.created[kind];
+        assert_true(fr_entity_alive(r, created) == FR_HAS(r, created, Cargo));
+    }
     play.round = AT_ONCE;
     atomic_store(&play.f.heap.fail_all, false);
     play.trail = fold(play.trail, look_at_world(false));

@@ -2,6 +2,7 @@
 
 #include "scene.h"
 
+#include <fenv.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -273,8 +274,9 @@ static void update_census(fr_registry *r, void *self, float dt) {
 
     fr_entity sleepers[64];
     count = fr_query_entities(QUERY(r, FR_WITH(fr_disabled)), sleepers, COUNT_OF(sleepers));
-    assert_ok(fr_parallel_for(r, count < COUNT_OF(sleepers) ? count : COUNT_OF(sleepers), 2,
-                              wake_some, &(fr_view){.registry = r, .entities = sleepers}));
+    assert_ok(fr_parallel_for(r, count < COUNT_OF(sleepers) ? count : COUNT_OF(sleepers),
+                              scene.desc.batch_size != 0 ? 2 : 0, wake_some,
+                              &(fr_view){.registry = r, .entities = sleepers}));
     assert_ok(fr_query_destroy_all(QUERY(r, TERM(WITH, BURNING), TERM(WITH, FROZEN))));
 }
 
@@ -374,6 +376,7 @@ scene_outcome scene_play(const scene_desc *desc) {
     uint64_t noise = desc->noise;
     introduce_types(r, &noise);
     set_the_stage(r);
+    fesetround(desc->round_down ? FE_DOWNWARD : FE_TONEAREST);
     for (int frame = 0; frame < FRAMES; frame++) {
         log_number(fr_registry_update(r, 1.0f / 60));
         log_number(*(const uint64_t *)fr_resource_get(r, scene.types[SCORE]));
@@ -384,6 +387,7 @@ scene_outcome scene_play(const scene_desc *desc) {
             assert_ok(fr_registry_trim(r));
         }
     }
+    fesetround(FE_TONEAREST);
     log_number((uint64_t)atomic_load(&f.errors));
     assert_true(fr_entity_count(r) > POPULATION / 4);
     fixture_close(&f);

@@ -9,6 +9,7 @@ typedef struct scene_desc {
     uint64_t seed;
     uint32_t chunk_capacity;
     uint32_t batch_size;
+    bool round_down; /* a floating-point mode that the driver sets once the workers are running */
     /* These must not. */
     uint32_t thread_count;
     uint64_t noise; /* the delays, the order in which types are first used, and when to trim */

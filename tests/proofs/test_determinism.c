@@ -31,12 +31,13 @@ static void play_seed(uint64_t seed) {
     play_at_each_thread_count(
         (scene_desc){.seed = seed,
                      .chunk_capacity = chunk_capacities[seed % COUNT_OF(chunk_capacities)],
-                     .batch_size = batch_sizes[seed % COUNT_OF(batch_sizes)]});
+                     .batch_size = batch_sizes[seed % COUNT_OF(batch_sizes)],
+                     .round_down = seed % 5 < 3});
 }
 
 static void every_thread_count_gives_the_same_world(void **state) {
     (void)state;
-    for_each_seed(4, play_seed);
+    for_each_seed(6, play_seed);
 }
 
 /* Saved replays depend on this number: a change to it is a change to the order of things. */
