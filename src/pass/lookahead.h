@@ -37,8 +37,8 @@ FR_INLINE void fr_lookahead_plan(fr_lookahead *ahead, const fr_batch *batch, con
     const fr_archetype *archetype = stop->archetype;
     /* The archetype after it, with its tables, so that this function will not wait for them. */
     if (spot == 0 && stop + 1 < batch->stops.items + batch->stops.count) {
-        fr_prefetch((uintptr_t)stop[1].archetype, 2 * FR_CACHE_LINE);
-        fr_prefetch((uintptr_t)(stop[1].archetype + 1), 8 * FR_CACHE_LINE);
+        fr_prefetch((uintptr_t)stop[1].archetype, (size_t)2 * FR_CACHE_LINE);
+        fr_prefetch((uintptr_t)(stop[1].archetype + 1), (size_t)8 * FR_CACHE_LINE);
     }
     const bool whole = batch->pass_count > 1 && fr_outgrows_cache(archetype);
     if (!whole && (spot & archetype->row_mask) != 0) {

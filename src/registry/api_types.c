@@ -10,6 +10,7 @@ fr_type fr_type_define(const char *name, size_t size, size_t alignment) {
     return type;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the atomic store writes it */
 fr_type fr_type_cache_(fr_type *cached, const char *name, size_t size, size_t alignment) {
     fr_type type = __atomic_load_n(cached, __ATOMIC_ACQUIRE);
     if (type == 0) {

@@ -61,6 +61,7 @@ static void add_mark(const fr_tracer *tracer, fr_trace_lane *lane, fr_zone_kind 
     const fr_mark mark = {fr_os_now() - tracer->started_at, (uint8_t)kind, (uint8_t)length};
     char *at = lane->newer.bytes + lane->newer.used;
     memcpy(at, &mark, FR_MARK_BYTES);
+    /* NOLINTNEXTLINE(bugprone-not-null-terminated-result): the mark has its length */
     memcpy(at + FR_MARK_BYTES, name, length);
     lane->newer.used += FR_MARK_BYTES + length;
 }
