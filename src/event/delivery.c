@@ -116,7 +116,11 @@ fr_result fr_events_post(fr_event_manager *events, const fr_scope *scope, fr_typ
     const uint32_t where = scope != NULL ? scope->where : 0;
     const bool waits = (where & (FR_IN_DESTROY_HOOK | FR_IN_ASYNC)) == FR_IN_DESTROY_HOOK;
     if ((where & FR_RECORDING) != 0 && !waits) {
-        return add_post(&events->posts, scope->thread, fr_scope_order(scope), entry, event);
+        /* Outside a frame the driver's next post may go to the inbox, and must sort after this. */
+        const bool alone = (where & (FR_IN_FRAME | FR_IN_SYNC | FR_IN_ASYNC)) == 0;
+        const fr_order order =
+            alone ? (fr_order){fr_take_step(events->env), 0} : fr_scope_order(scope);
+        return add_post(&events->posts, scope->thread, order, entry, event);
     }
     fr_mutex_lock(&events->lock);
     result = add_post(&events->inbox, 0, fr_driver_order(events->env), entry, event);

@@ -113,7 +113,6 @@ static inline void fr_end_callbacks(fr_registry *registry, const fr_scope *scope
     fr_scope_leave(scope);
     if (outer == &registry->outside) {
         atomic_store_explicit(&registry->busy, false, memory_order_relaxed);
-        fr_take_step(&registry->env); /* later posts from outside follow those made in there */
     }
 }
 

@@ -45,6 +45,7 @@ static FR_NOINLINE void drain(fr_registry *registry, const fr_scope *outer, fr_t
                           "the rest waits for the next sync point: break the loop",
                           MOST_CYCLES));
         fr_failure_note(&registry->failure, &registry->env, fr_driver_order(&registry->env));
+        fr_take_step(&registry->env); /* later posts from outside follow those that are left */
     }
     fr_end_callbacks(registry, &scope, outer);
 }
