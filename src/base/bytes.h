@@ -34,31 +34,34 @@ static inline uint32_t fr_log2_ceil(uint64_t value) {
     return value > 1 ? fr_log2_floor(value - 1) + 1 : 0;
 }
 
-/* Copies the first and the last `piece` bytes, which may overlap. */
-FR_INLINE void fr_copy_ends(char *to, const char *from, size_t size, size_t piece) {
+/* Copies the first `head` and the last `tail` bytes, which may overlap. */
+FR_INLINE void fr_copy_ends(char *to, const char *from, size_t size, size_t head, size_t tail) {
     char first[16];
     char last[16];
-    memcpy(first, from, piece);
-    memcpy(last, from + size - piece, piece);
-    memcpy(to, first, piece);
-    memcpy(to + size - piece, last, piece);
+    memcpy(first, from, head);
+    memcpy(last, from + size - tail, tail);
+    memcpy(to, first, head);
+    memcpy(to + size - tail, last, tail);
 }
 
 /* Copies one component, perhaps onto itself. A call of memcpy would cost more than most values do,
- * in the registers that the loops around it would have to give up. */
+ * in the registers that the loops around it would have to give up. Twelve bytes go as compilers
+ * write them, eight and four: a load that spans two fresh stores has to wait for both. */
 FR_INLINE void fr_copy_value(char *to, const char *from, size_t size) {
-    if (FR_LIKELY(size - 8 <= 8)) {
-        fr_copy_ends(to, from, size, 8);
-    } else if (size > 16) {
+    if (FR_LIKELY(size - 8 <= 4)) {
+        fr_copy_ends(to, from, size, 8, 4);
+    } else if (size >= 16) {
         for (; size > 32; size -= 16, to += 16, from += 16) {
-            fr_copy_ends(to, from, 16, 16);
+            fr_copy_ends(to, from, 16, 16, 16);
         }
-        fr_copy_ends(to, from, size, 16);
+        fr_copy_ends(to, from, size, 16, 16);
+    } else if (size > 8) {
+        fr_copy_ends(to, from, size, 8, 8);
     } else if (size >= 4) {
-        fr_copy_ends(to, from, size, 4);
+        fr_copy_ends(to, from, size, 4, 4);
     } else if (size > 0) {
         to[size / 2] = from[size / 2];
-        fr_copy_ends(to, from, size, 1);
+        fr_copy_ends(to, from, size, 1, 1);
     }
 }
 
@@ -69,6 +72,12 @@ FR_INLINE void fr_set_value(char *to, const void *from, size_t size) {
     } else {
         memset(to, 0, size);
     }
+}
+
+/* A hint, so the address need not be valid. */
+FR_INLINE void fr_prefetch_near(const void *address, ptrdiff_t distance) {
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    __builtin_prefetch((const void *)((uintptr_t)address + (uintptr_t)distance));
 }
 
 static inline bool fr_is_zero(const void *bytes, size_t size) {

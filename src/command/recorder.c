@@ -84,7 +84,7 @@ void fr_recorder_apply_changes(fr_recorder *recorder) {
     fr_journal_collect(&recorder->changes, &tape);
     for (fr_link *link = fr_tape_play(&tape); link != NULL; link = link->next) {
         fr_command *command = (fr_command *)link;
-        __builtin_prefetch((const char *)link + READ_AHEAD);
+        fr_prefetch_near(link, READ_AHEAD);
         const bool done =
             command->kind == FR_DO_ADD && command->value_count == 1
                 ? fr_quick_add(components, entities, command->entity, command->values, 1)

@@ -1,7 +1,7 @@
 #include "component/archetype.h"
 
 #include "base/text.h"
-#include "component/slab.h"
+#include "component/pages.h"
 
 void fr_archetype_lay_out(fr_archetype *archetype, uint32_t rows) {
     size_t offset = 0;
@@ -19,7 +19,7 @@ void fr_archetype_lay_out(fr_archetype *archetype, uint32_t rows) {
     archetype->chunk_bytes = archetype->stamps_offset + stamps * sizeof(uint64_t);
 }
 
-/* As many rows as fit in a piece of a slab, in whole multiples of 256 where there are that many.
+/* As many rows as fit in a page, in whole multiples of 256 where there are that many.
  * View cuts follow from this, so it is the same in every build. */
 static uint32_t choose_chunk_rows(const fr_archetype *archetype) {
     const size_t row_bytes = archetype->row_bytes;
@@ -31,7 +31,7 @@ static uint32_t choose_chunk_rows(const fr_archetype *archetype) {
             padding += fr_max(column->component->type->alignment, FR_CACHE_LINE);
         }
     }
-    const size_t room = FR_PIECE_BYTES - fr_min(padding, FR_PIECE_BYTES / 2);
+    const size_t room = FR_PAGE_BYTES - fr_min(padding, FR_PAGE_BYTES / 2);
     const size_t stamp_bytes = (archetype->type_count + 1) * sizeof(uint64_t);
     const size_t multiples = room / (256 * row_bytes + stamp_bytes);
     return (uint32_t)(multiples > 0 ? 256 * multiples : fr_max(room / fr_max(row_bytes, 1), 1));

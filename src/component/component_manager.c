@@ -41,7 +41,7 @@ void fr_components_trim(fr_component_manager *manager) {
         }
     }
     manager->first_gap = FR_FIRST_ARCHETYPE;
-    fr_slabs_trim(&manager->slabs, &manager->env->memory);
+    fr_pages_trim(&manager->pages, &manager->env->memory);
 }
 
 void fr_components_clear(fr_component_manager *manager) {

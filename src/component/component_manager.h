@@ -3,7 +3,7 @@
 #define FR_COMPONENT_COMPONENT_MANAGER_H
 
 #include "component/archetype.h"
-#include "component/slab.h"
+#include "component/pages.h"
 #include "entity/entity_manager.h"
 
 struct fr_queries;
@@ -14,6 +14,15 @@ typedef struct fr_archetype_listener {
     void (*deleted)(struct fr_queries *queries, fr_archetype *archetype);
     struct fr_queries *queries;
 } fr_archetype_listener;
+
+/* How to reach one column of one archetype: see component/shortcut.h. */
+typedef struct fr_shortcut {
+    _Alignas(32) uint64_t key; /* 0 if unused */
+    char *const *chunks;
+    uint64_t geometry;
+} fr_shortcut;
+
+#define FR_SHORTCUTS (FR_STRESS ? 4U : 256U)
 
 typedef struct fr_component_manager {
     fr_env *env;
@@ -36,10 +45,11 @@ typedef struct fr_component_manager {
     uint64_t plans; /* the latest value given to fr_archetype.plan */
     fr_map by_types;
     fr_map edges;
-    fr_slabs slabs;
+    fr_pages pages;
     fr_archetype_listener listener;
     FR_ARRAY_OF(fr_component *) components; /* in order of first use, which must never show */
     fr_id_table by_type;
+    fr_shortcut shortcuts[FR_SHORTCUTS];
 } fr_component_manager;
 
 /* The lowest id of an archetype that can have rows. */

@@ -96,7 +96,7 @@ static void plan(fr_edge *edge, const fr_value *values) {
         for (uint32_t k = 0; k < edge->type_count; k++) {
             to = values[k].type != from->type ? to : NULL;
         }
-        if (from->size > 0) {
+        if (from->size > 0 && to != NULL) {
             edge->carries[edge->carry_count++] = (fr_edge_carry){from, to};
         }
     }

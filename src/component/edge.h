@@ -14,7 +14,7 @@ typedef struct fr_edge_type {
 
 typedef struct fr_edge_carry {
     const fr_column *from;
-    const fr_column *to; /* NULL if the value is removed or replaced */
+    const fr_column *to;
 } fr_edge_carry;
 
 typedef struct fr_edge {
@@ -24,7 +24,7 @@ typedef struct fr_edge {
     bool removes;
     uint32_t type_count;
     uint32_t carry_count;
-    fr_edge_carry *carries; /* one for each of the source's types that is no tag */
+    fr_edge_carry *carries; /* one for each value that is neither removed nor replaced */
     fr_edge_type types[];   /* in the caller's order */
 } fr_edge;
 
@@ -66,28 +66,26 @@ FR_INLINE fr_row fr_edge_next_row(const fr_edge *edge) {
     return fr_row_at(edge->target, edge->target->end_spot);
 }
 
-/* Moves an entity to that row, from another archetype; both have types. One loop carries its values
- * over and fills the hole that they leave. */
+/* Moves an entity to that row, from another archetype; both have types. */
 FR_INLINE void fr_edge_move(fr_component_manager *manager, const fr_entity_manager *entities,
                             const fr_edge *edge, fr_record *record, fr_row to) {
     fr_archetype *source = edge->source;
     fr_archetype *target = edge->target;
-    const fr_row hole = fr_row_at(source, record->spot);
-    *fr_handles(to) = *fr_handles(hole);
-    const fr_row last = fr_rows_vacate(manager, entities, source, record->spot, hole);
+    const uint32_t spot = record->spot;
+    const fr_row from = fr_row_at(source, spot);
     record->spot = target->end_spot;
     fr_record_set_archetype(record, target->id);
+    *fr_handles(to) = *fr_handles(from);
+    const ptrdiff_t ahead = spot + 1 == source->end_spot ? -FR_FETCH_AHEAD : FR_FETCH_AHEAD;
     const fr_edge_carry *end = edge->carries + edge->carry_count;
     for (const fr_edge_carry *carry = edge->carries; carry < end; carry++) {
-        const fr_column from = *carry->from;
-        char *cell = fr_cell(hole, &from);
-        if (carry->to != NULL) {
-            fr_copy_value(to.chunk + carry->to->offset + to.index * from.size, cell, from.size);
-        }
-        fr_copy_value(cell, fr_cell(last, &from), from.size);
+        const fr_column column = *carry->from;
+        const char *cell = fr_cell(from, &column);
+        fr_prefetch_near(cell, ahead);
+        fr_copy_value(to.chunk + carry->to->offset + to.index * column.size, cell, column.size);
     }
     fr_rows_push(manager, target, to);
-    fr_rows_pop(manager, source);
+    fr_rows_remove(manager, entities, source, spot);
 }
 
 /* The same where either may be the bare archetype. */

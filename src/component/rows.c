@@ -1,11 +1,13 @@
 #include "component/rows.h"
 
+#include "component/shortcut.h"
+
 /* An emptied archetype keeps a chunk up to this size, for entities that only pass through it. */
 #define KEPT_CHUNK_BYTES ((size_t)16 << 10)
 #define FIRST_CHUNK_ROWS (FR_STRESS ? 1U : 4U)
 
-static bool uses_slabs(size_t chunk_bytes) {
-    return chunk_bytes > FR_PIECE_BYTES / 4 * 3 && chunk_bytes <= FR_PIECE_BYTES;
+static bool takes_page(size_t chunk_bytes) {
+    return chunk_bytes > FR_PAGE_BYTES / 4 * 3 && chunk_bytes <= FR_PAGE_BYTES;
 }
 
 static char *allocate_chunk(fr_component_manager *manager, const fr_archetype *archetype) {
@@ -14,8 +16,8 @@ static char *allocate_chunk(fr_component_manager *manager, const fr_archetype *a
         alignment = fr_max(alignment, archetype->columns[i].component->type->alignment);
     }
     fr_memory *memory = &manager->env->memory;
-    char *chunk = uses_slabs(archetype->chunk_bytes)
-                      ? fr_slabs_take(&manager->slabs, memory)
+    char *chunk = takes_page(archetype->chunk_bytes)
+                      ? fr_pages_take(&manager->pages, memory)
                       : fr_allocate(memory, archetype->chunk_bytes, alignment);
     if (chunk != NULL && manager->stamping) {
         fr_changes_stamp_chunk(manager, archetype, chunk);
@@ -24,8 +26,8 @@ static char *allocate_chunk(fr_component_manager *manager, const fr_archetype *a
 }
 
 static void release_chunk(fr_component_manager *manager, char *chunk, size_t bytes) {
-    if (uses_slabs(bytes)) {
-        fr_slabs_give_back(&manager->slabs, chunk);
+    if (takes_page(bytes)) {
+        fr_pages_give_back(&manager->pages, chunk);
     } else {
         fr_release(&manager->env->memory, chunk, bytes);
     }
@@ -75,6 +77,7 @@ static uint32_t first_chunk_rows(const fr_archetype *archetype, size_t wanted) {
 }
 
 bool fr_rows_grow(fr_component_manager *manager, fr_archetype *archetype, size_t wanted) {
+    fr_shortcuts_forget(manager, archetype);
     const size_t chunk_count = fr_divide_up(wanted, archetype->chunk_rows);
     if (!FR_RESERVE(&manager->env->memory, &archetype->chunks, chunk_count) ||
         (archetype->capacity < archetype->chunk_rows &&
@@ -124,6 +127,7 @@ void fr_rows_set_count(fr_component_manager *manager, fr_archetype *archetype, u
 }
 
 void fr_rows_trim(fr_component_manager *manager, fr_archetype *archetype) {
+    fr_shortcuts_forget(manager, archetype);
     keep_chunks(manager, archetype, fr_chunks_in_use(archetype));
     const uint32_t rows = first_chunk_rows(archetype, archetype->count);
     if (archetype->count == 0) {
@@ -134,14 +138,14 @@ void fr_rows_trim(fr_component_manager *manager, fr_archetype *archetype) {
 }
 
 void fr_rows_measure(const fr_component_manager *manager, fr_memory_info *info) {
-    info->chunk_bytes += manager->slabs.count * FR_SLAB_BYTES;
+    info->chunk_bytes += manager->pages.count * FR_PAGE_BYTES;
     for (size_t id = FR_FIRST_ARCHETYPE; id < manager->archetypes.count; id++) {
         const fr_archetype *archetype = manager->archetypes.items[id];
         if (archetype == NULL) {
             continue;
         }
         info->archetypes++;
-        if (!uses_slabs(archetype->chunk_bytes)) {
+        if (!takes_page(archetype->chunk_bytes)) {
             info->chunk_bytes += archetype->chunks.count * archetype->chunk_bytes;
         }
         info->row_bytes += archetype->count * archetype->row_bytes;

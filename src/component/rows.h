@@ -46,43 +46,46 @@ FR_INLINE void fr_rows_push(fr_component_manager *manager, fr_archetype *archety
     fr_rows_stamp(manager, archetype, row);
 }
 
-/* Removing a row takes three steps: this one hands its place to the last row's entity, and gives
- * that row, which may be the same. Then the caller copies its values over, and pops it. */
-FR_INLINE fr_row fr_rows_vacate(const fr_component_manager *manager,
-                                const fr_entity_manager *entities, const fr_archetype *archetype,
-                                uint32_t spot, fr_row hole) {
-    const uint32_t end = archetype->end_spot;
-    const fr_row last = fr_row_at(archetype, FR_LIKELY((end & archetype->row_mask) != 0)
-                                                 ? end - 1
-                                                 : fr_spot_of(archetype, archetype->count - 1));
+/* Changes tend to come in row order, so holes move up an archetype while its last row moves down.
+ * That is more streams than the hardware follows, so each is fetched this many bytes ahead. */
+#define FR_FETCH_AHEAD 256
+
+/* Moves the last row into another's place. */
+FR_INLINE void fr_rows_fill_hole(const fr_component_manager *manager,
+                                 const fr_entity_manager *entities, const fr_archetype *archetype,
+                                 uint32_t spot, uint32_t last_spot) {
+    const fr_row hole = fr_row_at(archetype, spot);
+    const fr_row last = fr_row_at(archetype, last_spot);
     const fr_entity moved = *fr_handles(last);
     fr_record_at(entities, fr_index_of(moved))->spot = spot;
     fr_rows_stamp(manager, archetype, hole);
     *fr_handles(hole) = moved;
-    return last;
+    const fr_column *end = archetype->columns + archetype->type_count;
+    for (const fr_column *each = archetype->columns + 1; each <= end; each++) {
+        const fr_column column = *each;
+        const char *cell = fr_cell(last, &column);
+        fr_prefetch_near(cell, -FR_FETCH_AHEAD);
+        fr_copy_value(fr_cell(hole, &column), cell, column.size);
+    }
 }
 
-FR_INLINE void fr_rows_pop(fr_component_manager *manager, fr_archetype *archetype) {
-    if (FR_UNLIKELY((archetype->end_spot & archetype->row_mask) <= 1)) {
+/* Removes a row whose values are gone. */
+FR_INLINE void fr_rows_remove(fr_component_manager *manager, const fr_entity_manager *entities,
+                              fr_archetype *archetype, uint32_t spot) {
+    const uint32_t in_chunk = archetype->end_spot & archetype->row_mask;
+    const uint32_t last_spot = FR_LIKELY(in_chunk != 0)
+                                   ? archetype->end_spot - 1
+                                   : fr_spot_of(archetype, archetype->count - 1);
+    if (spot != last_spot) {
+        fr_rows_fill_hole(manager, entities, archetype, spot, last_spot);
+    }
+    if (FR_UNLIKELY(in_chunk <= 1)) {
         fr_rows_set_count(manager, archetype, archetype->count - 1);
         return;
     }
     archetype->count--;
     archetype->end_spot--;
     manager->version++;
-}
-
-/* Removes a row whose values are gone. */
-FR_INLINE void fr_rows_remove(fr_component_manager *manager, const fr_entity_manager *entities,
-                              fr_archetype *archetype, uint32_t spot) {
-    const fr_row hole = fr_row_at(archetype, spot);
-    const fr_row last = fr_rows_vacate(manager, entities, archetype, spot, hole);
-    const fr_column *end = archetype->columns + archetype->type_count;
-    for (const fr_column *each = archetype->columns + 1; each <= end; each++) {
-        const fr_column column = *each;
-        fr_copy_value(fr_cell(hole, &column), fr_cell(last, &column), column.size);
-    }
-    fr_rows_pop(manager, archetype);
 }
 
 #endif

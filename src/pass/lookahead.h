@@ -8,7 +8,7 @@
 #include "query/view.h"
 
 #define FR_MOST_STREAMS 16U
-/* How much of each column of a new chunk it takes to get the hardware's own prefetcher going. */
+/* How much of each column it takes to get the hardware's own prefetcher going. */
 #define FR_HEAD_BYTES 512U
 
 typedef struct fr_stream {
@@ -41,7 +41,10 @@ FR_INLINE void fr_lookahead_plan(fr_lookahead *ahead, const fr_batch *batch, con
         fr_prefetch((uintptr_t)(stop[1].archetype + 1), (size_t)8 * FR_CACHE_LINE);
     }
     const bool whole = batch->pass_count > 1 && fr_outgrows_cache(archetype);
-    if (!whole && (spot & archetype->row_mask) != 0) {
+    /* The hardware loses a column's track in a new chunk, and while other passes run. */
+    const bool restarts = (spot & archetype->row_mask) == 0 ||
+                          (batch->pass_count > 1 && stop->view_rows == FR_MOST_VIEW_ROWS);
+    if (!whole && !restarts) {
         return;
     }
     const fr_row row = fr_row_at(archetype, spot);

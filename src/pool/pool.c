@@ -62,12 +62,10 @@ static void deal(fr_pool *pool, fr_job *job, uint32_t dealer) {
     atomic_store_explicit(&pool->helpers, (unsigned)threads - 1, memory_order_relaxed);
     /* Release: shows ThreadSanitizer that the job was set up before a taker first looks at it. */
     atomic_store_explicit(&job->dealt, false, memory_order_release);
-    const size_t length = slices / tasks;
-    const size_t longer_tasks = slices % tasks;
     fr_task task = {job, 0, job->first_dealt};
     for (size_t i = 0; i < tasks; i++) {
         task.begin = task.end;
-        task.end += length + (i < longer_tasks);
+        task.end = job->first_dealt + slices / tasks * (i + 1) + slices % tasks * (i + 1) / tasks;
         if (!fr_worker_give(&pool->workers[i * threads / tasks], &task)) {
             run_timed(job, task.begin, task.end, dealer);
             finish_part(pool, job);

@@ -8,6 +8,7 @@
 typedef struct propagation {
     fr_propagator *propagator;
     const fr_world *world;
+    const fr_entity_manager *entities;
     fr_propagate_desc desc;
     const uint64_t *changed_at; /* of the local type */
     uint64_t since;
@@ -18,24 +19,34 @@ typedef struct propagation {
 /* The two columns in the archetype last seen, which is nearly always the next one too. */
 typedef struct binding {
     uint32_t id;
+    bool takes_part; /* whether it has both; if not, the rest is unset */
+    bool world_is_tracked;
     const fr_archetype *archetype;
     const fr_column *local;
-    const fr_column *world; /* NULL unless it has both */
-    const char *stamped;    /* the chunk, and the block of it, whose world was marked last */
-    size_t stamped_block;
+    const fr_column *world;
+    size_t world_stamps; /* their offset in a chunk */
 } binding;
+
+static FR_NOINLINE void bind(const propagation *job, binding *bound, const fr_record *record) {
+    const fr_archetype *archetype = fr_archetype_at(job->world->components, record);
+    *bound = (binding){fr_record_archetype(record), .archetype = archetype,
+                       fr_column_of(archetype, job->desc.local),
+                       fr_column_of(archetype, job->desc.world)};
+    bound->takes_part = bound->local != NULL && bound->world != NULL;
+    if (bound->takes_part) {
+        char *chunk = archetype->chunks.items[0];
+        bound->world_is_tracked = bound->world->component->tracked;
+        bound->world_stamps = (size_t)((char *)fr_stamps(archetype, chunk, bound->world) - chunk);
+    }
+}
 
 /* False if the node lacks either type. */
 FR_INLINE bool locate(const propagation *job, binding *bound, fr_node_id id, fr_row *row) {
-    const fr_record *record = fr_record_at(job->world->entities, id - 1);
+    const fr_record *record = fr_record_at(job->entities, id - 1);
     if (FR_UNLIKELY(fr_record_archetype(record) != bound->id)) {
-        bound->id = fr_record_archetype(record);
-        bound->archetype = fr_archetype_at(job->world->components, record);
-        bound->local = fr_column_of(bound->archetype, job->desc.local);
-        bound->world =
-            bound->local != NULL ? fr_column_of(bound->archetype, job->desc.world) : NULL;
+        bind(job, bound, record);
     }
-    if (bound->world == NULL) {
+    if (FR_UNLIKELY(!bound->takes_part)) {
         return false;
     }
     *row = fr_row_at(bound->archetype, record->spot);
@@ -54,37 +65,45 @@ FR_INLINE const char *compute(const propagation *job, binding *bound, fr_node_id
     if (!locate(job, bound, id, &row)) {
         return NULL;
     }
-    if (row.chunk != bound->stamped || row.index / FR_BLOCK_ROWS != bound->stamped_block ||
-        bound->world->component->tracked) {
+    const fr_stamp *stamps = (const fr_stamp *)(void *)(row.chunk + bound->world_stamps);
+    if (FR_UNLIKELY(fr_stamp_read(&stamps[row.index / FR_BLOCK_ROWS]) <= job->tick ||
+                    bound->world_is_tracked)) {
         fr_changes_mark(bound->archetype, row, bound->world, 1, job->tick + 1);
-        bound->stamped = row.chunk;
-        bound->stamped_block = row.index / FR_BLOCK_ROWS;
     }
     char *world = fr_cell(row, bound->world);
-    job->desc.fn(world, fr_cell(row, bound->local), parent_world, job->desc.context);
+    const char *local = fr_cell(row, bound->local);
+    fr_prefetch_near(world, 512);
+    fr_prefetch_near(local, 512);
+    job->desc.fn(world, local, parent_world, job->desc.context);
     return world;
 }
 
-/* A node that takes no part ends its branch: its children are roots to the propagation. */
+/* A node that takes no part ends its branch: its children are roots to the propagation. The world
+ * values on the way down are remembered for the first levels; below those, they are looked up
+ * again. */
 static void compute_descendants(const propagation *job, binding *bound, fr_node_id top,
                                 const char *parent_world) {
+    enum {
+        REMEMBERED = FR_STRESS ? 2 : 32
+    };
+    const char *above[REMEMBERED];
+    size_t depth = 0;
     const fr_node *nodes = job->world->hierarchy->nodes.items;
-    fr_node_id id = nodes[top].first_child;
-    while (id != top) {
+    for (fr_node_id id = nodes[top].first_child;; id = nodes[id].next) {
         const char *world = compute(job, bound, id, parent_world);
-        if (world != NULL && nodes[id].first_child != 0) {
-            id = nodes[id].first_child;
+        for (; nodes[id].first_child != 0 && world != NULL; depth++) {
+            above[fr_min(depth, REMEMBERED - 1)] = parent_world;
             parent_world = world;
-        } else if (nodes[id].next != 0) {
-            id = nodes[id].next;
-        } else {
-            do {
-                id = nodes[id].parent;
-            } while (id != top && nodes[id].next == 0);
-            if (id != top) {
-                parent_world = world_of(job, bound, nodes[id].parent);
-                id = nodes[id].next;
+            id = nodes[id].first_child;
+            world = compute(job, bound, id, parent_world);
+        }
+        while (nodes[id].next == 0) {
+            if (depth-- == 0) {
+                return;
             }
+            id = nodes[id].parent;
+            parent_world =
+                depth < REMEMBERED - 1 ? above[depth] : world_of(job, bound, nodes[id].parent);
         }
     }
 }
@@ -112,7 +131,7 @@ FR_INLINE bool has_changed(const propagation *job, fr_node_id id) {
 
 /* Whether the node, and with it each child, is computed in this call. The verdict is left on the
  * whole path climbed, so that no node is climbed past twice. */
-static bool is_redone(const propagation *job, binding *bound, fr_node_id start) {
+FR_INLINE bool is_redone(const propagation *job, binding *bound, fr_node_id start) {
     const fr_node *nodes = job->world->hierarchy->nodes.items;
     uint64_t *verdicts = job->propagator->verdicts.items;
     bool redone = false;
@@ -141,15 +160,18 @@ static bool find_tops_among(const propagation *job, binding *bound, const fr_ent
     if (!FR_RESERVE(&job->world->env->memory, tops, tops->count + count)) {
         return false;
     }
+    const fr_hierarchy hierarchy = *job->world->hierarchy;
+    const uint64_t *changed_at = job->changed_at;
+    const uint64_t since = job->since;
     fr_node_id parent = 0;
     bool parent_is_redone = false;
     for (size_t i = 0; i < count; i++) {
         const fr_node_id id = fr_index_of(handles[i]) + 1;
-        if (!has_changed(job, id)) {
+        if (changed_at[id - 1] <= since && !has_changed(job, id)) {
             continue;
         }
-        if (fr_node_at(job->world->hierarchy, id).parent != parent) {
-            parent = fr_node_at(job->world->hierarchy, id).parent;
+        if (fr_node_at(&hierarchy, id).parent != parent) {
+            parent = fr_node_at(&hierarchy, id).parent;
             parent_is_redone = is_redone(job, bound, parent);
         }
         if (!parent_is_redone) {
@@ -249,7 +271,10 @@ fr_result fr_propagate(fr_propagator *propagator, fr_world *world, fr_passes *pa
         return result;
     }
     fr_queries_refresh(world->components);
-    propagation job = {propagator, world, *desc,
+    propagation job = {propagator,
+                       world,
+                       world->entities,
+                       *desc,
                        fr_component_of(world->components, desc->local)->changed_at.items,
                        .since = fr_query_peek(query, 0)};
     job.tick = fr_changes_look(world->components);

@@ -74,9 +74,9 @@ static inline bool fr_outgrows_cache(const fr_archetype *archetype) {
  * limits have equal cuts and can be fused. Views are long, as each costs a call, but short enough
  * to spread over the threads; and beyond the cache, to fetch one while working on another. */
 static inline uint32_t fr_view_rows(const fr_archetype *archetype, uint32_t limit) {
-    const size_t wanted =
-        fr_outgrows_cache(archetype) ? 16384 / archetype->row_bytes : archetype->count / 8;
-    const size_t rows = (size_t)1 << fr_log2_floor(fr_max(wanted, 128));
+    const size_t wanted = fr_outgrows_cache(archetype) ? 16384 / archetype->row_bytes
+                                                       : fr_divide_up(archetype->count, 8);
+    const size_t rows = fr_align_up(fr_max(wanted, 128), 64); /* keeps columns aligned */
     return (uint32_t)fr_min(rows, fr_min(limit, archetype->chunk_rows));
 }
 

@@ -1,5 +1,6 @@
 /* The calls that hand out pointers to values: gets, resources and columns. This is where async
  * callbacks are held to what they declared, and where the driver waits for them. */
+#include "component/shortcut.h"
 #include "query/view.h"
 #include "registry/registry.h"
 
@@ -34,20 +35,20 @@ static FR_NOINLINE void *missing(fr_registry *registry, fr_type type, const char
     return NULL;
 }
 
-FR_INLINE void *find_value(fr_registry *registry, fr_entity entity, fr_type type, bool writes,
-                           const char *call) {
+static void *find_value(fr_registry *registry, fr_entity entity, fr_type type, bool writes,
+                        bool alone, const char *call) {
+    fr_component_manager *components = &registry->components;
     const fr_record *record = fr_record_matching(&registry->entities, entity);
-    if (FR_UNLIKELY(record == NULL)) {
-        return missing(registry, type, call);
-    }
-    const fr_archetype *archetype = fr_archetype_at(&registry->components, record);
-    const fr_column *column = fr_column_of(archetype, type);
-    if (FR_UNLIKELY(column == NULL || column->size == 0)) {
+    const fr_archetype *archetype = record != NULL ? fr_archetype_at(components, record) : NULL;
+    const fr_column *column = archetype != NULL ? fr_column_of(archetype, type) : NULL;
+    if (column == NULL || column->size == 0) {
         return missing(registry, type, call);
     }
     const fr_row row = fr_row_at(archetype, record->spot);
-    if (writes && FR_UNLIKELY(registry->components.stamping)) {
-        fr_changes_mark(archetype, row, column, 1, registry->components.clock);
+    if (writes && components->stamping) {
+        fr_changes_mark(archetype, row, column, 1, components->clock);
+    } else if (alone) {
+        fr_shortcut_add(components, archetype, column);
     }
     return fr_cell(row, column);
 }
@@ -67,15 +68,24 @@ static FR_NOINLINE void *get_with_care(fr_registry *registry, fr_entity entity, 
         return refuse(&registry->env, call, scope->access, type,
                       writes ? "a column of FR_WRITE, or a recorded FR_ADD" : "FR_LOOKUP");
     }
-    return find_value(registry, entity, type, writes, call);
+    const bool alone =
+        (scope->where & FR_IN_ASYNC) == 0 && !fr_passes_unfinished(&registry->passes);
+    return find_value(registry, entity, type, writes, alone, call);
 }
 
 FR_INLINE void *get(fr_registry *registry, fr_entity entity, fr_type type, bool writes,
                     const char *call) {
-    return FR_LIKELY(fr_enter_quickly(registry, FR_DRIVER_CALL) != NULL &&
-                     !fr_passes_unfinished(&registry->passes))
-               ? find_value(registry, entity, type, writes, call)
-               : get_with_care(registry, entity, type, writes, call);
+    if (FR_LIKELY(fr_enter_quickly(registry, FR_DRIVER_CALL) != NULL &&
+                  !fr_passes_unfinished(&registry->passes) &&
+                  !(writes && registry->components.stamping))) {
+        const fr_record *record = fr_record_matching(&registry->entities, entity);
+        const fr_shortcut *shortcut =
+            record != NULL ? fr_shortcut_find(&registry->components, record, type) : NULL;
+        if (FR_LIKELY(shortcut != NULL)) {
+            return fr_shortcut_follow(shortcut, record);
+        }
+    }
+    return get_with_care(registry, entity, type, writes, call);
 }
 
 const void *fr_entity_get(fr_registry *registry, fr_entity entity, fr_type type) {
