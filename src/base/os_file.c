@@ -85,6 +85,11 @@ static void remove_file(const char *path) {
     }
 }
 
+FILE *fr_os_stream_create(const char *path) {
+    wchar_t wide[PATH_BYTES];
+    return widen(path, wide) ? _wfopen(wide, L"wb") : NULL;
+}
+
 #else
 
 #include <limits.h>
@@ -133,6 +138,10 @@ static bool move_over(const char *from, const char *to) {
 
 static void remove_file(const char *path) {
     unlink(path);
+}
+
+FILE *fr_os_stream_create(const char *path) {
+    return fopen(path, "wb");
 }
 
 #endif

@@ -3,6 +3,8 @@
 #ifndef FR_BASE_OS_FILE_H
 #define FR_BASE_OS_FILE_H
 
+#include <stdio.h>
+
 #include "freyr.h"
 
 typedef struct fr_os_file {
@@ -19,5 +21,8 @@ void fr_os_file_close(const fr_os_file *file);
 
 /* Writes a temporary file in the same folder, flushes it to the disk, and renames it to `path`. */
 fr_result fr_os_file_replace(const char *path, const void *bytes, size_t size);
+
+/* fopen for writing bytes. NULL, with errno set, if it fails. */
+FILE *fr_os_stream_create(const char *path);
 
 #endif

@@ -53,8 +53,8 @@ bool fr_os_thread_start(fr_os_thread *thread, void *(*main)(void *), void *argum
     if (pthread_attr_init(&attributes) != 0) {
         return false;
     }
-#ifndef _WIN32 /* which would commit all of it, and gives each thread the main one's size anyway   \
-                */
+#ifndef _WIN32
+    /* Windows would commit all of it, and gives each thread the main one's size anyway. */
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
 #endif
     const bool started = pthread_create(thread, &attributes, main, argument) == 0;

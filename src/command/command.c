@@ -109,7 +109,8 @@ fr_result fr_command_build(const fr_world *world, fr_arena *arena, const fr_requ
 
 static fr_result apply_clone(fr_world *world, fr_command *command) {
     const bool spawns = command->kind == FR_DO_SPAWN_PREFAB;
-    const fr_type_entry *prefab = command->kind != FR_DO_CLONE ? fr_type_named("fr.Prefab") : NULL;
+    const fr_type_entry *prefab =
+        command->kind != FR_DO_CLONE ? fr_type_named(FR_PREFAB_NAME) : NULL;
     const fr_clone clone = {spawns ? command->entity : command->other,
                             prefab != NULL ? prefab->id : 0, command->values, command->value_count,
                             spawns ? command->spawn : NULL};

@@ -20,10 +20,19 @@ static size_t fixed_size(const fr_field *field, const fr_layout *nested) {
     return nested != NULL ? nested->type->size : 0;
 }
 
-static bool is_number(const fr_field *field) {
-    const bool integer = field->kind == FR_FIELD_SIGNED || field->kind == FR_FIELD_UNSIGNED;
-    return (integer && (field->size == 1 || field->size == 2)) ||
-           ((integer || field->kind == FR_FIELD_FLOAT) && (field->size == 4 || field->size == 8));
+bool fr_field_kind_has_size(fr_field_kind kind, size_t size) {
+    switch (kind) {
+    case FR_FIELD_BOOL:
+    case FR_FIELD_CHAR:
+        return size == 1;
+    case FR_FIELD_SIGNED:
+    case FR_FIELD_UNSIGNED:
+        return size == 1 || size == 2 || size == 4 || size == 8;
+    case FR_FIELD_FLOAT:
+        return size == 4 || size == 8;
+    default:
+        return kind == FR_FIELD_ENTITY && size == 8;
+    }
 }
 
 /* Also fills in the defaults. */
@@ -39,7 +48,7 @@ static fr_result check_field(const fr_layout *layout, fr_field *field, const fr_
     const size_t fixed = fixed_size(field, nested);
     field->size = field->size != 0 ? field->size : fixed;
     field->count = fr_max(field->count, 1);
-    if (fixed != 0 ? field->size != fixed : !is_number(field)) {
+    if (fixed != 0 ? field->size != fixed : !fr_field_kind_has_size(field->kind, field->size)) {
         return bad_field(layout, field, "has a size that its kind cannot have; correct either");
     }
     const size_t size = layout->type->size;

@@ -35,6 +35,9 @@ static inline fr_layout *fr_layout_of(const fr_component_manager *manager, fr_ty
     return component != NULL ? component->layout : NULL;
 }
 
+/* False for a struct, whose size is its type's. */
+bool fr_field_kind_has_size(fr_field_kind kind, size_t size);
+
 fr_result fr_layout_describe(fr_component_manager *manager, const fr_layout_desc *desc);
 /* Does nothing without a layout. */
 void fr_layout_forget(fr_memory *memory, fr_component *component);

@@ -10,15 +10,7 @@ typedef struct batch {
 static char *gather_bytes(const batch *values, char *to, const char *from, size_t size) {
     const batch local = *values;
     for (size_t i = 0; size > 0 && i < local.count; i++) {
-        char *target = to + i * local.to_stride;
-        const char *source = from + i * local.from_stride;
-        if (size < 4) {
-            target[0] = source[0];
-            target[size / 2] = source[size / 2];
-            target[size - 1] = source[size - 1];
-        } else {
-            fr_copy_value(target, source, size);
-        }
+        fr_copy_value(to + i * local.to_stride, from + i * local.from_stride, size);
     }
     return to + size;
 }

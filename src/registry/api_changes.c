@@ -18,7 +18,7 @@ static FR_NOINLINE fr_result change_one(fr_registry *registry, fr_command_kind k
                                         fr_entity entity, fr_type type, const void *data) {
     const fr_scope *scope = fr_enter_quickly(registry, FR_ASYNC_CALL);
     if (scope != NULL && (scope->where & FR_RECORDING) != 0) {
-        const bool async = (scope->where & FR_IN_ASYNC) != 0;
+        const bool async = fr_scope_is_async(scope);
         const fr_component *component = fr_component_of(&registry->components, type);
         if (component != NULL && (async || component->held) &&
             fr_record_of(&registry->entities, entity) != NULL &&

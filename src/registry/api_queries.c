@@ -23,10 +23,6 @@ fr_query *fr_query_get(fr_registry *registry, const fr_query_desc *desc) {
     return query;
 }
 
-static bool is_async(const fr_scope *scope) {
-    return (scope->where & FR_IN_ASYNC) != 0;
-}
-
 static bool filters(const fr_query *query) {
     return (query->uses & FR_USE_FILTER) != 0;
 }
@@ -69,7 +65,7 @@ static fr_scope *begin(fr_query *query, fr_view *view, const char *call) {
     uint64_t since = 0;
     uint64_t tick = 0;
     fr_result result = FR_OK;
-    if (is_async(scope)) {
+    if (fr_scope_is_async(scope)) {
         result = check_nested(scope, query, FR_USE_READ | FR_USE_WRITE | FR_USE_FILTER);
     } else {
         if (fr_passes_unfinished(&registry->passes)) {
@@ -127,14 +123,14 @@ static fr_scope *scope_of_loop(fr_view *view, const char *call) {
         return NULL;
     }
     /* An async callback has no business with the loops of the driver, which may be under it. */
-    const bool async = is_async(scope);
+    const bool async = fr_scope_is_async(scope);
     while (scope != NULL && scope->loop_ticket != ticket) {
         scope = scope->below;
     }
     if (scope == NULL && !async && view->registry->outside.loop_ticket == ticket) {
         scope = &view->registry->outside;
     }
-    if (scope == NULL || is_async(scope) != async) {
+    if (scope == NULL || fr_scope_is_async(scope) != async) {
         *view = (fr_view){.registry = view->registry};
         return NULL;
     }
@@ -183,7 +179,7 @@ static const fr_scope *peek(const fr_query *query, fr_view *view, const char *ca
     }
     uint64_t since = 0;
     if (filters(query)) {
-        if (is_async(scope)) {
+        if (fr_scope_is_async(scope)) {
             fr_report(query->env, call, check_nested(scope, query, FR_USE_FILTER));
             return NULL;
         }

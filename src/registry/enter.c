@@ -60,7 +60,7 @@ fr_scope *fr_enter_slowly(fr_registry *registry, uint32_t forbidden, const char 
 }
 
 fr_result fr_check_timing(const fr_scope *scope, const char *remedy) {
-    if (scope != NULL && (scope->where & FR_IN_ASYNC) != 0 && scope->env->strict_determinism) {
+    if (scope != NULL && fr_scope_is_async(scope) && scope->env->strict_determinism) {
         return fr_raise(FR_ERROR_STATE,
                         "in an async callback this depends on thread timing, which "
                         "strict_determinism forbids; use %s",

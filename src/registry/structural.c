@@ -1,10 +1,6 @@
 /* The way of every structural call that is not a quick one: check it, then record it or make it. */
 #include "registry/registry.h"
 
-static bool is_async(const fr_scope *scope) {
-    return (scope->where & FR_IN_ASYNC) != 0;
-}
-
 static fr_result check_alive(const fr_registry *registry, fr_entity entity) {
     return fr_record_of(&registry->entities, entity) != NULL ? FR_OK : fr_entity_stale(entity);
 }
@@ -53,7 +49,7 @@ static fr_result check(fr_registry *registry, const fr_scope *scope, const fr_re
     if (result == FR_OK) {
         result = check_particulars(registry, scope, request);
     }
-    if (request->kind < FR_DO_REMOVE && !is_async(scope)) {
+    if (request->kind < FR_DO_REMOVE && !fr_scope_is_async(scope)) {
         for (size_t i = 0; i < request->value_count && result == FR_OK; i++) {
             result = fr_components_adopt(&registry->components, request->values[i].type, NULL);
         }
@@ -62,7 +58,7 @@ static fr_result check(fr_registry *registry, const fr_scope *scope, const fr_re
 }
 
 fr_entity *fr_request_destroys(fr_registry *registry, const fr_scope *scope, size_t count) {
-    if (is_async(scope)) {
+    if (fr_scope_is_async(scope)) {
         return fr_record_destroys(&registry->recorder, scope, count);
     }
     fr_entity_manager *entities = &registry->entities;
@@ -76,7 +72,7 @@ fr_entity *fr_request_destroys(fr_registry *registry, const fr_scope *scope, siz
 
 void fr_mark_dying(fr_registry *registry, const fr_scope *scope, const fr_entity *entities,
                    size_t count) {
-    for (size_t i = 0; !is_async(scope) && i < count; i++) {
+    for (size_t i = 0; !fr_scope_is_async(scope) && i < count; i++) {
         registry->entities.dying.items[fr_index_of(entities[i])] = true;
     }
 }
@@ -103,7 +99,7 @@ static fr_result record(fr_registry *registry, const fr_scope *scope, const fr_r
         return FR_OK;
     }
     const fr_result result = fr_record_change(&registry->recorder, scope, request, made);
-    if (result == FR_OK && !is_async(scope)) {
+    if (result == FR_OK && !fr_scope_is_async(scope)) {
         registry->backlog |= FR_BACKLOG_RECORDED;
     }
     return result;

@@ -4,14 +4,10 @@
 
 /* ---- Finding the type ---- */
 
-static bool is_library_tag(const char *name) {
-    return strcmp(name, "fr.Disabled") == 0 || strcmp(name, "fr.Prefab") == 0;
-}
-
 static fr_result resolve(const fr_component_manager *components, fr_conversion *conversion) {
     const char *name = conversion->saved->name;
     fr_type tag;
-    const fr_result defined = is_library_tag(name) ? fr_type_intern(name, 0, 1, &tag) : FR_OK;
+    const fr_result defined = fr_hides_of(name) != 0 ? fr_type_intern(name, 0, 1, &tag) : FR_OK;
     if (defined != FR_OK) {
         return defined;
     }

@@ -27,21 +27,6 @@ static fr_saved_fields index_fields(fr_cursor *cursor, fr_link *list, uint32_t c
     return fields;
 }
 
-static bool has_size(fr_field_kind kind, size_t size) {
-    switch (kind) {
-    case FR_FIELD_BOOL:
-    case FR_FIELD_CHAR:
-        return size == 1;
-    case FR_FIELD_SIGNED:
-    case FR_FIELD_UNSIGNED:
-        return size == 1 || size == 2 || size == 4 || size == 8;
-    case FR_FIELD_FLOAT:
-        return size == 4 || size == 8;
-    default:
-        return kind == FR_FIELD_ENTITY && size == 8;
-    }
-}
-
 static size_t parse_fields(fr_cursor *cursor, uint32_t depth, fr_saved_fields *fields);
 
 static void parse_field(fr_cursor *cursor, uint32_t depth, fr_saved_field *saved) {
@@ -52,7 +37,7 @@ static void parse_field(fr_cursor *cursor, uint32_t depth, fr_saved_field *saved
     const bool nests = field->kind == FR_FIELD_STRUCT;
     field->size = nests ? parse_fields(cursor, depth + 1, &saved->members) : fr_cursor_u8(cursor);
     if (field->count == 0 || field->count > FR_MAX_TYPE_SIZE ||
-        !(nests || has_size(field->kind, field->size))) {
+        !(nests || fr_field_kind_has_size(field->kind, field->size))) {
         fr_cursor_fail(cursor, "the field `%s` has an impossible kind, size or count", field->name);
     }
 }

@@ -46,7 +46,7 @@ static void call_on_error(fr_env *env) {
 void fr_report_raised(fr_env *env, const char *call) {
     fr_set_error(fr_last_error(), "%s: %s", call, fr_last_error_message());
     const fr_scope *scope = fr_scope_of(env);
-    if (scope != NULL && (scope->where & FR_IN_ASYNC) != 0) {
+    if (scope != NULL && fr_scope_is_async(scope)) {
         fr_failure_note(scope->failure, scope->env, scope->order);
     }
     if (env != NULL && env->on_error != NULL) {

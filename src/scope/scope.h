@@ -64,6 +64,10 @@ static inline fr_scope *fr_scope_of(const fr_env *env) {
     return scope;
 }
 
+static inline bool fr_scope_is_async(const fr_scope *scope) {
+    return (scope->where & FR_IN_ASYNC) != 0;
+}
+
 static inline uint32_t fr_scope_inherited(const fr_scope *outer) {
     const uint32_t where = outer->where;
     return (where & FR_IN_OWN_LOOP) != 0 ? (where & ~(uint32_t)FR_IN_OWN_LOOP) | FR_IN_ITERATION
@@ -97,7 +101,7 @@ static inline void fr_scope_leave(const fr_scope *scope) {
 
 /* Where something that this scope records belongs. */
 static inline fr_order fr_scope_order(const fr_scope *scope) {
-    return (scope->where & FR_IN_ASYNC) != 0 ? scope->order : fr_driver_order(scope->env);
+    return fr_scope_is_async(scope) ? scope->order : fr_driver_order(scope->env);
 }
 
 /* Loops of fr_query_begin. Opening gives the name to pass back when closing. */

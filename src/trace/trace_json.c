@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/os_file.h"
 #include "trace/tracer.h"
 
 /* How many bytes the well-formed UTF-8 sequence at `text` has; 0 if there is none. */
@@ -104,7 +105,7 @@ fr_result fr_tracer_write(const fr_tracer *tracer, const char *path) {
     if (tracer->lanes == NULL) {
         return fr_raise(FR_ERROR_STATE, "there is no trace; call fr_profiler_start first");
     }
-    FILE *file = fopen(path, "wb");
+    FILE *file = fr_os_stream_create(path);
     if (file != NULL) {
         write_trace(file, tracer);
         const bool written = ferror(file) == 0;

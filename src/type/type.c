@@ -27,11 +27,11 @@ static fr_type_entry *find_oldest(const name_table *table, const char *name) {
     return (fr_type_entry *)node;
 }
 
-static uint32_t hides_of(const char *name) {
+uint32_t fr_hides_of(const char *name) {
     if (strcmp(name, "fr.Disabled") == 0) {
         return FR_HIDES_DISABLED;
     }
-    return strcmp(name, "fr.Prefab") == 0 ? FR_HIDES_PREFAB : 0;
+    return strcmp(name, FR_PREFAB_NAME) == 0 ? FR_HIDES_PREFAB : 0;
 }
 
 static fr_result find_or_add(name_table *table, const fr_type_info *info, uint32_t *id) {
@@ -55,7 +55,7 @@ static fr_result find_or_add(name_table *table, const fr_type_info *info, uint32
         return fr_no_memory();
     }
     entry->id = table->count + 1;
-    entry->hides = hides_of(info->name);
+    entry->hides = fr_hides_of(info->name);
     entry->size = info->size;
     entry->alignment = info->alignment;
     entry->oldest_namesake = newest != NULL ? newest->oldest_namesake : entry;
@@ -85,7 +85,7 @@ fr_result fr_type_intern(const char *name, size_t size, size_t alignment, fr_typ
     if (named != FR_OK) {
         return named;
     }
-    if (strncmp(name, "fr.", 3) == 0 && (hides_of(name) == 0 || size != 0 || alignment != 1)) {
+    if (strncmp(name, "fr.", 3) == 0 && (fr_hides_of(name) == 0 || size != 0 || alignment != 1)) {
         return fr_raise(FR_ERROR_ARGUMENT,
                         "type \"%s\": names that begin with \"fr.\" are the library's; rename it",
                         name);

@@ -14,6 +14,10 @@ enum {
     FR_HIDES_DISABLED = 1,
     FR_HIDES_PREFAB = 2
 };
+#define FR_PREFAB_NAME "fr.Prefab"
+
+/* 0 unless it is the name of one. */
+uint32_t fr_hides_of(const char *name);
 
 typedef struct fr_type_entry {
     fr_map_node node;

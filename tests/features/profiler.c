@@ -308,6 +308,17 @@ static void bad_arguments_and_paths_are_refused(fr_registry *r) {
     trace_of(r);
 }
 
+static void a_path_may_be_any_utf8(fr_registry *r) {
+    const char *path = "\xe4\xb8\x96.json";
+    assert_ok(fr_profiler_start(r, NULL));
+    assert_ok(fr_profiler_write(r, path));
+#ifdef _WIN32
+    assert_int_equal(_wunlink(L"\x4e16.json"), 0);
+#else
+    assert_int_equal(remove(path), 0);
+#endif
+}
+
 static fr_system_timing timing_of(const fr_registry *registry, const char *name) {
     fr_system_timing timing = {-1, -1, 99};
     assert_true(fr_profiler_timing(registry, fr_system_id_of(name), &timing));
@@ -390,6 +401,7 @@ int main(void) {
         TEST(a_zone_left_open_ends_with_its_hook_or_callback),
         TEST(an_end_without_a_begin_leaves_the_librarys_zones_alone),
         TEST(bad_arguments_and_paths_are_refused),
+        TEST(a_path_may_be_any_utf8),
         TEST(timings_total_each_systems_hooks_and_async_work_since_the_start),
         TEST(async_work_done_during_a_hook_is_not_the_hooks_time),
     };
