@@ -1,0 +1,31 @@
+# The README's program is the quickstart example, it lists every page, and no link is broken.
+include(${CMAKE_CURRENT_LIST_DIR}/blocks.cmake)
+
+freyr_fenced_blocks(${ROOT}/README.md c shown)
+file(READ ${ROOT}/examples/quickstart/main.c example)
+if(NOT shown STREQUAL example)
+    message(SEND_ERROR "The README's program is not examples/quickstart/main.c: copy it over.")
+endif()
+
+file(READ ${ROOT}/README.md readme)
+file(GLOB pages RELATIVE ${ROOT} ${ROOT}/docs/*.md)
+foreach(page IN LISTS pages)
+    string(FIND "${readme}" "(${page})" listed)
+    if(listed EQUAL -1)
+        message(SEND_ERROR "The README does not link to ${page}.")
+    endif()
+endforeach()
+
+foreach(page IN LISTS pages ITEMS README.md)
+    file(READ ${ROOT}/${page} text)
+    get_filename_component(folder ${ROOT}/${page} DIRECTORY)
+    # CMake does not split a list after an unmatched bracket.
+    string(REPLACE "](" "<link>" text "${text}")
+    string(REGEX MATCHALL "<link>[A-Za-z0-9_./-]+[#)]" links "${text}")
+    foreach(link IN LISTS links)
+        string(REGEX REPLACE "<link>(.*)[#)]" "\\1" target "${link}")
+        if(NOT EXISTS ${folder}/${target})
+            message(SEND_ERROR "${page} links to ${target}, which does not exist.")
+        endif()
+    endforeach()
+endforeach()
