@@ -2,6 +2,8 @@
 #include "behaviour.h"
 #include "json.h"
 
+#include <wchar.h>
+
 #define TRACE_PATH "features_profiler.json"
 
 /* Writes the trace and reads it back, asserting that it is valid. */
