@@ -100,6 +100,8 @@ static fr_result prepare(fr_registry *registry, float dt, const char *call) {
     if (built != FR_OK) {
         return built;
     }
+    /* An `init` may have queued passes. Their failure is the update's, not a hook's. */
+    fr_passes_finish(&registry->passes);
     return fr_schedule_update(&registry->schedule, &registry->systems)
                ? FR_OK
                : fr_leave(registry, call, fr_no_memory());
@@ -115,8 +117,7 @@ static fr_result run_frame(fr_registry *registry, const fr_pipeline_id *only, fl
     fr_trace_begin(&registry->env.tracer, FR_ZONE_FRAME, "frame");
     fr_scope scope;
     fr_begin_callbacks(registry, &scope, &registry->outside, FR_IN_FRAME);
-    /* A pass that an `init` queued may be running, and its failure comes later in any case. */
-    if (!fr_passes_unfinished(&registry->passes) && registry->failure.result != FR_OK) {
+    if (registry->failure.result != FR_OK) {
         fr_claim(registry, &scope, &registry->failure);
     }
     if (only != NULL) {

@@ -224,6 +224,15 @@ static void exactly_64_cycles_are_allowed(fr_registry *r) {
     assert_result(fr_registry_execute_tasks(r), FR_ERROR_LIMIT);
 }
 
+static void posts_left_at_the_limit_precede_later_ones(fr_registry *r) {
+    listen_to_ping(r, post_again, NULL);
+    assert_ok(FR_POST(r, Ping, {65}));
+    assert_result(fr_registry_execute_tasks(r), FR_ERROR_LIMIT);
+    listen_to_ping(r, note_ping, NULL);
+    assert_ok(FR_POST(r, Ping, {0}));
+    assert_frame(r, 0, "1 0");
+}
+
 static void spawn_another(const fr_view *view, void *context) {
     const fr_value health = FR_VALUE(Health, {1});
     if (--*(int *)context > 0) {
@@ -239,6 +248,23 @@ static void changes_that_never_run_dry_hit_the_limit_too(fr_registry *r) {
     assert_int_equal(total_health(r), 65);
     assert_ok(fr_registry_execute_tasks(r));
     assert_int_equal(total_health(r), 100);
+}
+
+static void queue_a_failing_pass(fr_registry *registry, void *context) {
+    (void)context;
+    verify_ok(fr_query_each_async(health_query(registry), touch_position, FR_NO_CONTEXT));
+}
+
+static void note_a_wait(fr_registry *registry, void *context) {
+    (void)context;
+    note("%s", fr_result_name(fr_registry_wait(registry)));
+}
+
+static void the_failure_of_an_inits_pass_is_the_updates_and_not_a_hooks(fr_registry *r) {
+    create_health(r, 1);
+    add_system(r, (probe){"A", .on_init = queue_a_failing_pass, .on_update = note_a_wait});
+    assert_fails(fr_registry_update(r, 0), FR_ERROR_ACCESS, "Position");
+    assert_journal("+A A FR_OK");
 }
 
 static void *post_two(void *context) {
@@ -280,7 +306,9 @@ int main(void) {
         TEST(a_cycle_delivers_any_number_of_events),
         TEST(after_64_cycles_the_rest_waits_for_the_next_sync_point),
         TEST(exactly_64_cycles_are_allowed),
+        TEST(posts_left_at_the_limit_precede_later_ones),
         TEST(changes_that_never_run_dry_hit_the_limit_too),
+        TEST(the_failure_of_an_inits_pass_is_the_updates_and_not_a_hooks),
         TEST(other_threads_posts_are_taken_once_at_the_start),
     };
     return RUN_SUITE(tests);
