@@ -16,8 +16,10 @@ typedef struct fr_recorder {
 bool fr_recorder_init(fr_recorder *recorder, fr_world *world);
 void fr_recorder_destroy(fr_recorder *recorder);
 
+/* A refused change does not count: it must not bring on a sync point. No pass may be running. */
 static inline bool fr_recorder_filled(const fr_recorder *recorder) {
-    return fr_journal_filled(&recorder->changes) || fr_journal_filled(&recorder->destroys);
+    return fr_journal_has_entries(&recorder->changes) ||
+           fr_journal_has_entries(&recorder->destroys);
 }
 
 /* Both are for any of the registry's threads. The request was checked, and is no destroy. */

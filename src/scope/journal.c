@@ -19,6 +19,18 @@ void fr_journal_destroy(fr_journal *journal) {
                journal->lane_count * sizeof(fr_journal_lane));
 }
 
+bool fr_journal_has_entries(const fr_journal *journal) {
+    for (uint32_t i = 0; fr_journal_filled(journal) && i < journal->lane_count; i++) {
+        for (const fr_run *run = journal->lanes[i].first; run != NULL;
+             run = (const fr_run *)run->link.next) {
+            if (run->head.next != NULL) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static void append_runs(fr_run **first, fr_run **last, fr_run *from, fr_run *to) {
     if (*last != NULL) {
         (*last)->link.next = &from->link;

@@ -37,9 +37,13 @@ typedef struct fr_tape {
 bool fr_journal_init(fr_journal *journal, fr_block_pool *blocks, uint32_t lane_count);
 void fr_journal_destroy(fr_journal *journal);
 
+/* Whether there is anything to collect, if only the room of an entry that failed. */
 static inline bool fr_journal_filled(const fr_journal *journal) {
     return atomic_load_explicit(&journal->filled, memory_order_relaxed);
 }
+
+/* No lane may be in use. */
+bool fr_journal_has_entries(const fr_journal *journal);
 
 bool fr_journal_start_run(fr_journal *journal, fr_journal_lane *lane, fr_order order);
 

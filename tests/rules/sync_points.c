@@ -112,6 +112,22 @@ static void spawn_eight_per_index(size_t begin, size_t end, uint32_t thread, voi
     spawn_eight(context, NULL);
 }
 
+static void create_in_vain(size_t begin, size_t end, uint32_t thread, void *context) {
+    ignore_range(begin, end, thread, NULL);
+    verify(FR_CREATE(context, FR_ZERO(Enemy)) == FR_NO_ENTITY);
+}
+
+static void a_refused_change_brings_on_no_sync_point(fr_registry *r) {
+    r = suite_reopen((fr_registry_desc){.max_entities = 1});
+    create_health(r, 1);
+    listen_to_ping(r, note_ping, NULL);
+    assert_ok(FR_POST(r, Ping, {1}));
+    assert_result(fr_parallel_for(r, 4, 1, create_in_vain, r), FR_ERROR_LIMIT);
+    assert_ok(fr_parallel_for(r, 4, 1, ignore_range, NULL));
+    assert_journal("");
+    assert_frame(r, 0, "1");
+}
+
 static void an_iteration_or_parallel_for_returns_its_sync_points_result(fr_registry *r) {
     r = suite_reopen((fr_registry_desc){.max_entities = 10});
     assert_ok(fr_parallel_for(r, 1, 1, spawn_eight_per_index, r));
@@ -299,6 +315,7 @@ int main(void) {
         TEST(a_failure_of_that_sync_point_waits_for_the_next_wait_sync_or_update),
         TEST(the_outermost_iteration_that_recorded_ends_with_a_sync_point),
         TEST(an_iteration_that_recorded_nothing_leaves_a_passes_changes_recorded),
+        TEST(a_refused_change_brings_on_no_sync_point),
         TEST(an_iteration_or_parallel_for_returns_its_sync_points_result),
         TEST(in_a_frame_only_an_explicit_sync_point_comes_early),
         TEST(a_sync_point_applies_then_delivers_repeatedly_and_destroys_last),
