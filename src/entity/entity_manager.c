@@ -213,8 +213,10 @@ void fr_entities_free(fr_entity_manager *entities, fr_entity entity, fr_record *
     if (slot.index < entities->dying.count) {
         entities->dying.items[slot.index] = false;
     }
-    /* The ring lacks room only for a pending entity that was dropped for want of memory. */
-    if (++record->generation == 0 || slot.index >= entities->free_capacity) {
+    /* The ring can lack room only for a pending entity. Its size is no part of the world, so it
+     * may decide what becomes of a slot only when memory runs out. */
+    if (++record->generation == 0 || (slot.index >= entities->free_capacity &&
+                                      !grow_ring(entities, fr_entities_used(entities)))) {
         record->generation = 0;
         entities->retired++;
         return;

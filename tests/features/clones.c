@@ -133,6 +133,27 @@ typedef struct Links {
 } Links;
 FR_TYPE(Links);
 
+static void clone_the_dying(fr_registry *registry, const fr_change *change, void *context) {
+    *(fr_entity *)context = fr_entity_clone(registry, change->entity, NULL, 0);
+}
+
+/* At each size, so also where the free list is just full. */
+static void the_slot_of_a_dropped_clone_is_used_again(fr_registry *r) {
+    fr_entity dropped = FR_NO_ENTITY;
+    const fr_observer_desc cloning = {FR_ID(Health), .on_remove = clone_the_dying,
+                                      .context = &dropped};
+    for (size_t others = 0; others < 300; others++) {
+        r = suite_reopen((fr_registry_desc){0});
+        assert_ok(fr_observer_register(r, &cloning, NULL));
+        assert_ok(FR_SPAWN(r, others, FR_ZERO(Enemy)));
+        const fr_entity source = create_health(r, 1);
+        assert_ok(fr_entity_destroy(r, source));
+        assert_false(fr_entity_alive(r, dropped));
+        assert_int_equal(fr_entity_index(create_health(r, 1)), fr_entity_index(source));
+        assert_int_equal(fr_entity_index(create_health(r, 1)), fr_entity_index(dropped));
+    }
+}
+
 static void described_handles_into_the_subtree_point_into_the_copy(fr_registry *r) {
     assert_ok(FR_DESCRIBE(r, Links, FR_HANDLE(Links, inside), FR_HANDLE(Links, outside),
                           FR_HANDLE(Links, none)));
@@ -301,6 +322,7 @@ int main(void) {
         TEST(a_failed_copy_undoes_the_whole_clone),
         TEST(a_value_with_destroy_but_no_copy_cannot_be_cloned),
         TEST(a_clone_past_max_entities_creates_none),
+        TEST(the_slot_of_a_dropped_clone_is_used_again),
         TEST(described_handles_into_the_subtree_point_into_the_copy),
         TEST(queries_skip_a_prefabs_present_subtree_unless_they_name_the_tag),
         TEST(a_prefab_may_be_built_made_and_instantiated_before_one_sync_point),
