@@ -31,9 +31,9 @@ if(FREYR_LINKER_WRAPS)
     target_link_options(test_thread_start PRIVATE LINKER:--wrap=pthread_create,--wrap=pthread_join)
 endif()
 
+add_executable(planted_race planted_race.c)
+target_link_libraries(planted_race PRIVATE freyr::freyr)
 if(FREYR_SANITIZE STREQUAL "thread")
-    add_executable(planted_race planted_race.c)
-    target_link_libraries(planted_race PRIVATE freyr::freyr)
     foreach(work pass range)
         add_test(NAME planted_race_in_${work} COMMAND planted_race ${work} together)
         set_tests_properties(planted_race_in_${work} PROPERTIES

@@ -1,5 +1,6 @@
 /* Every function that takes a registry or a query, called in every place and with NULL for it.
- * Where its mark in the header allows the call it works; elsewhere it is FR_ERROR_STATE. */
+ * Where its mark in the header allows the call it works; elsewhere it is FR_ERROR_STATE. Saving and
+ * loading have the same test in saves/test_failures.c. */
 #include "behaviour.h"
 
 /* Each mark is the last place at which it allows a call. */
@@ -27,6 +28,7 @@ typedef struct setting {
     fr_listener listener;
     fr_observer observer;
     fr_archetype_info archetype;
+    fr_snapshot *snapshot;
     place where;
     fr_registry *bystander; /* for setting the thread's latest error */
 } setting;
@@ -52,10 +54,18 @@ static void ignore_change(fr_registry *registry, const fr_change *change, void *
     (void)context;
 }
 
+static bool was_made(fr_snapshot *snapshot) {
+    const bool made = snapshot != NULL;
+    fr_snapshot_destroy(snapshot);
+    return made;
+}
+
 #define OK(call) ((call) == FR_OK)
 #define TOLD(call) ((call) != 0)
 /* For a call whose answer is the same whether it works or not. */
 #define QUIET(call) ((void)(call), fr_last_error() == FR_ERROR_NOT_FOUND)
+#define LAYOUT                                                                                     \
+    (&(fr_layout_desc){FR_ID(Score), &(fr_field)FR_FIELD(Score, value), .field_count = 1})
 #define SPAWN (&(fr_spawn_desc){.count = 1})
 #define OBSERVER (&(fr_observer_desc){FR_ID(Position), .on_add = ignore_change})
 #define REDUCE (&(fr_reduce_desc){1, NULL, fold_nothing, keep_partial, NULL})
@@ -140,6 +150,14 @@ static void ignore_change(fr_registry *registry, const fr_change *change, void *
     X(fr_event_send, ANY, OK, s->r, FR_ID(Ping), NULL)                                             \
     X(fr_event_post, ANY, OK, s->r, FR_ID(Ping), NULL)                                             \
     X(fr_event_flush, DRIVER, OK, s->r)                                                            \
+    X(fr_layout_register, DRIVER, OK, s->r, LAYOUT)                                                \
+    X(fr_layout_get, DRIVER, TOLD, s->r, FR_ID(Score), NULL)                                       \
+    X(fr_value_print, DRIVER, TOLD, s->r, FR_ID(Score), &(Score){1}, NULL, 0)                      \
+    X(fr_snapshot_create, ANY, was_made, s->r, NULL)                                               \
+    X(fr_snapshot_take, SYNCED, OK, s->r, s->snapshot)                                             \
+    X(fr_snapshot_restore, SYNCED, OK, s->r, s->snapshot)                                          \
+    X(fr_world_hash, SYNCED, OK, s->r, &(uint64_t){0})                                             \
+    X(fr_world_compare, SYNCED, OK, s->r, s->r, &(fr_difference){0})                               \
     X(fr_zone_begin, ASYNC, QUIET, s->r, "zone")                                                   \
     X(fr_zone_end, ASYNC, QUIET, s->r)                                                             \
     X(fr_profiler_start, IDLE, OK, s->r, NULL)                                                     \
@@ -206,6 +224,7 @@ static setting prepare(fr_registry *bystander, place where) {
     s.victim_pipeline = add_system(registry, (probe){.name = "B"});
     s.system = fr_system_id_of("A");
     s.listener = listen_to_ping(registry, note_ping, NULL);
+    s.snapshot = fr_snapshot_create(registry, NULL);
     s.archetype = (fr_archetype_info){.types = archetype_types, .type_count = 1};
     assert_ok(FR_SPAWN(registry, 2, FR_ZERO(Enemy)));
     assert_ok(fr_entity_set_parent(registry, s.child, s.parent));
@@ -227,6 +246,7 @@ static void each_function_works_where_it_may_and_is_refused_elsewhere(fr_registr
         assert_ok(fr_registry_update(s.r, 0));
         assert_int_equal(fr_entity_alive(s.r, s.victim), (int)where > ASYNC);
         assert_int_equal(fr_system_registered(s.r, s.system), (int)where > DRIVER);
+        fr_snapshot_destroy(s.snapshot);
     }
     fr_registry_destroy(bystander);
     remove(TRACE_PATH);
@@ -292,6 +312,7 @@ static void the_driver_may_make_any_call_while_a_pass_is_running(fr_registry *r)
         r = s.r;
         assert_ok(FR_SPAWN(r, 8, FR_ZERO(Ping)));
         assert_ok(run_in(r, places[i], make_every_call_beside_a_pass, &s));
+        fr_snapshot_destroy(s.snapshot);
     }
     fr_registry_destroy(bystander);
     remove(TRACE_PATH);

@@ -6,9 +6,7 @@ foreach(area conversions corpus corruption failures files fixture merge numbers 
     freyr_add_test(test_saves_${area} SOURCES test_${area}.c LIBRARIES saves_support)
 endforeach()
 
-# Built only by ./fuzz, which has the whole library compiled for libFuzzer.
-if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
-    add_executable(fuzz_saves fuzz.c)
-    target_link_libraries(fuzz_saves PRIVATE saves_support)
-    target_link_options(fuzz_saves PRIVATE -fsanitize=fuzzer)
-endif()
+# Built only by ./fuzz, which has the whole library compiled for libFuzzer. The linter sees it always.
+add_executable(fuzz_saves EXCLUDE_FROM_ALL fuzz.c)
+target_link_libraries(fuzz_saves PRIVATE saves_support)
+target_link_options(fuzz_saves PRIVATE -fsanitize=fuzzer)
