@@ -4,8 +4,10 @@
 #include "base/error.h"
 #include "pool/worker.h"
 
-/* In nanoseconds: the work that repays one more thread, and one more task. */
+/* In nanoseconds: the work that repays one more thread, one that must be woken, and one more task.
+ */
 #define WORK_PER_THREAD ((uint64_t)(FR_STRESS ? 1 : 8000))
+#define WORK_PER_SLEEPER ((uint64_t)50000)
 #define WORK_PER_TASK ((uint64_t)(FR_STRESS ? 1 : 3000))
 #define MOST_TASKS_PER_THREAD (FR_RING_SIZE / 2)
 
@@ -51,7 +53,10 @@ static fr_job *finish_part(fr_pool *pool, fr_job *job) {
  * are still in its core's cache. */
 static void deal(fr_pool *pool, fr_job *job, uint32_t dealer) {
     const size_t slices = job->slices - job->first_dealt;
-    const size_t wanted = FR_STRESS ? slices : fr_min(job->expected / WORK_PER_THREAD, slices);
+    /* The first helper is always called on, so if it sleeps they all do. */
+    const bool resting = atomic_load_explicit(&pool->workers[1].asleep, memory_order_relaxed);
+    const uint64_t repaid = job->expected / (resting ? WORK_PER_SLEEPER : WORK_PER_THREAD);
+    const size_t wanted = FR_STRESS ? slices : fr_min(repaid, slices);
     const size_t threads = fr_min(fr_max(wanted, 2), pool->thread_count);
     const size_t per_thread = FR_STRESS ? slices : job->expected / WORK_PER_TASK / threads;
     const size_t tasks =
