@@ -3,8 +3,9 @@
 #include "component/shortcut.h"
 #include "registry/access.h"
 
-static void *find_value(fr_registry *registry, fr_entity entity, fr_type type, bool writes,
-                        bool alone, const char *call) {
+/* `alone`: the caller is the driver and no pass is running, so the shortcuts may be changed. */
+static FR_NOINLINE void *find_value(fr_registry *registry, fr_entity entity, fr_type type,
+                                    bool writes, bool alone, const char *call) {
     fr_component_manager *components = &registry->components;
     const fr_record *record = fr_record_matching(&registry->entities, entity);
     const fr_archetype *archetype = record != NULL ? fr_archetype_at(components, record) : NULL;
@@ -37,15 +38,16 @@ static FR_NOINLINE void *get_with_care(fr_registry *registry, fr_entity entity, 
                                 writes ? "a column of FR_WRITE, or a recorded FR_ADD"
                                        : "FR_LOOKUP");
     }
-    const bool alone = !fr_scope_is_async(scope) && !fr_passes_unfinished(&registry->passes);
-    return find_value(registry, entity, type, writes, alone, call);
+    return find_value(registry, entity, type, writes, false, call);
 }
 
 FR_INLINE void *get(fr_registry *registry, fr_entity entity, fr_type type, bool writes,
                     const char *call) {
-    if (FR_LIKELY(fr_enter_quickly(registry, FR_DRIVER_CALL) != NULL &&
-                  !fr_passes_unfinished(&registry->passes) &&
-                  !(writes && registry->components.stamping))) {
+    if (FR_UNLIKELY(fr_enter_quickly(registry, FR_DRIVER_CALL) == NULL ||
+                    fr_passes_unfinished(&registry->passes))) {
+        return get_with_care(registry, entity, type, writes, call);
+    }
+    if (!(writes && registry->components.stamping)) {
         const fr_record *record = fr_record_matching(&registry->entities, entity);
         const fr_shortcut *shortcut =
             record != NULL ? fr_shortcut_find(&registry->components, record, type) : NULL;
@@ -53,7 +55,7 @@ FR_INLINE void *get(fr_registry *registry, fr_entity entity, fr_type type, bool 
             return fr_shortcut_follow(shortcut, record);
         }
     }
-    return get_with_care(registry, entity, type, writes, call);
+    return find_value(registry, entity, type, writes, true, call);
 }
 
 const void *fr_entity_get(fr_registry *registry, fr_entity entity, fr_type type) {
