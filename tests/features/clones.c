@@ -128,11 +128,6 @@ static void a_clone_past_max_entities_creates_none(fr_registry *r) {
     assert_clone_fails(r, plant(r), FR_ERROR_LIMIT, 0);
 }
 
-typedef struct Links {
-    fr_entity inside[2], outside, none;
-} Links;
-FR_TYPE(Links);
-
 static void clone_the_dying(fr_registry *registry, const fr_change *change, void *context) {
     *(fr_entity *)context = fr_entity_clone(registry, change->entity, NULL, 0);
 }
@@ -153,6 +148,11 @@ static void the_slot_of_a_dropped_clone_is_used_again(fr_registry *r) {
         assert_int_equal(fr_entity_index(create_health(r, 1)), fr_entity_index(dropped));
     }
 }
+
+typedef struct Links {
+    fr_entity inside[2], outside, none;
+} Links;
+FR_TYPE(Links);
 
 static void described_handles_into_the_subtree_point_into_the_copy(fr_registry *r) {
     assert_ok(FR_DESCRIBE(r, Links, FR_HANDLE(Links, inside), FR_HANDLE(Links, outside),

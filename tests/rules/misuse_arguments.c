@@ -300,6 +300,10 @@ static void extreme_rates_neither_hang_nor_overflow(fr_registry *r) {
     add_probe_pipeline(r, FLT_MIN, false, (probe){.name = "slow"});
     assert_frame(r, 1, "+fast +slow fast");
     assert_frame(r, FLT_MAX, "fast slow");
+    const fr_pipeline_desc endless = {.rate = FLT_MAX, .catch_up = true};
+    assert_fails(fr_pipeline_register(r, &endless, 0, NULL), FR_ERROR_LIMIT, "catch_up");
+    const fr_pipeline_id id = add_probe_pipeline(r, 60, true, (probe){.name = "steady"});
+    assert_fails(fr_pipeline_set_rate(r, id, FLT_MAX), FR_ERROR_LIMIT, "catch_up");
 }
 
 static void malformed_services_and_systems_are_refused(fr_registry *r) {
