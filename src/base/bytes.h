@@ -75,9 +75,14 @@ FR_INLINE void fr_set_value(char *to, const void *from, size_t size) {
 }
 
 /* A hint, so the address need not be valid. */
+FR_INLINE void fr_prefetch(uintptr_t address, size_t size) {
+    for (size_t at = 0; at < size; at += FR_CACHE_LINE) {
+        __builtin_prefetch((const char *)(address + at)); /* NOLINT(performance-no-int-to-ptr) */
+    }
+}
+
 FR_INLINE void fr_prefetch_near(const void *address, ptrdiff_t distance) {
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-    __builtin_prefetch((const void *)((uintptr_t)address + (uintptr_t)distance));
+    fr_prefetch((uintptr_t)address + (uintptr_t)distance, 1);
 }
 
 static inline bool fr_is_zero(const void *bytes, size_t size) {

@@ -17,7 +17,7 @@ bool fr_recorder_init(fr_recorder *recorder, fr_world *world);
 void fr_recorder_destroy(fr_recorder *recorder);
 
 /* A refused change does not count: it must not bring on a sync point. No pass may be running. */
-static inline bool fr_recorder_filled(const fr_recorder *recorder) {
+static inline bool fr_recorder_has_entries(const fr_recorder *recorder) {
     return fr_journal_has_entries(&recorder->changes) ||
            fr_journal_has_entries(&recorder->destroys);
 }

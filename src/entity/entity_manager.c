@@ -204,6 +204,12 @@ void fr_entities_confirm(fr_entity_manager *entities, fr_record *record) {
     entities->version++;
 }
 
+/* The ring can lack room only for a pending entity. Its size is no part of the world, so it may
+ * decide what becomes of a slot only when memory runs out. */
+static bool make_room_in_ring(fr_entity_manager *entities, uint32_t index) {
+    return index < entities->free_capacity || grow_ring(entities, fr_entities_used(entities));
+}
+
 void fr_entities_free(fr_entity_manager *entities, fr_entity entity, fr_record *record) {
     fr_free_slot slot = {fr_index_of(entity)};
     entities->count -= fr_record_archetype(record) != FR_SLOT_PENDING;
@@ -213,10 +219,7 @@ void fr_entities_free(fr_entity_manager *entities, fr_entity entity, fr_record *
     if (slot.index < entities->dying.count) {
         entities->dying.items[slot.index] = false;
     }
-    /* The ring can lack room only for a pending entity. Its size is no part of the world, so it
-     * may decide what becomes of a slot only when memory runs out. */
-    if (++record->generation == 0 || (slot.index >= entities->free_capacity &&
-                                      !grow_ring(entities, fr_entities_used(entities)))) {
+    if (++record->generation == 0 || !make_room_in_ring(entities, slot.index)) {
         record->generation = 0;
         entities->retired++;
         return;

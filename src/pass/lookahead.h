@@ -21,12 +21,6 @@ typedef struct fr_lookahead {
     fr_stream streams[FR_MOST_STREAMS];
 } fr_lookahead;
 
-FR_INLINE void fr_prefetch(uintptr_t address, size_t size) {
-    for (size_t at = 0; at < size; at += FR_CACHE_LINE) {
-        __builtin_prefetch((const char *)(address + at)); /* NOLINT(performance-no-int-to-ptr) */
-    }
-}
-
 /* For the slice at that spot of that stop, which is NULL if none follows. */
 FR_INLINE void fr_lookahead_plan(fr_lookahead *ahead, const fr_batch *batch, const fr_stop *stop,
                                  uint32_t spot) {

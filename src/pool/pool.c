@@ -4,8 +4,7 @@
 #include "base/error.h"
 #include "pool/worker.h"
 
-/* In nanoseconds: the work that repays one more thread, one that must be woken, and one more task.
- */
+/* In nanoseconds: the work that repays one more thread, a sleeping one, and one more task. */
 #define WORK_PER_THREAD ((uint64_t)(FR_STRESS ? 1 : 8000))
 #define WORK_PER_SLEEPER ((uint64_t)50000)
 #define WORK_PER_TASK ((uint64_t)(FR_STRESS ? 1 : 3000))

@@ -4,6 +4,8 @@
 #define ENOUGH_SUBTREES (FR_STRESS ? 4U : 256U)
 /* A chain never widens, and is better walked than taken a level at a time. */
 #define MOST_LEVELS 16U
+/* In bytes. Nodes made together lie in neighbouring rows, which the walk reaches soon after. */
+#define FETCH_AHEAD 512
 
 typedef struct propagation {
     fr_propagator *propagator;
@@ -72,8 +74,8 @@ FR_INLINE const char *compute(const propagation *job, binding *bound, fr_node_id
     }
     char *world = fr_cell(row, bound->world);
     const char *local = fr_cell(row, bound->local);
-    fr_prefetch_near(world, 512);
-    fr_prefetch_near(local, 512);
+    fr_prefetch_near(world, FETCH_AHEAD);
+    fr_prefetch_near(local, FETCH_AHEAD);
     job->desc.fn(world, local, parent_world, job->desc.context);
     return world;
 }

@@ -82,7 +82,7 @@ void fr_apply_destroys_now(fr_registry *registry, const fr_scope *outer) {
     fr_begin_callbacks(registry, &scope, outer, FR_IN_ITERATION);
     fr_recorder_apply_destroys(&registry->recorder);
     fr_end_callbacks(registry, &scope, outer);
-    registry->backlog = fr_recorder_filled(&registry->recorder) ? FR_BACKLOG_RECORDED : 0;
+    registry->backlog = fr_recorder_has_entries(&registry->recorder) ? FR_BACKLOG_RECORDED : 0;
     fr_sync_if_due(registry, outer);
     fr_wind_up(registry, outer);
 }

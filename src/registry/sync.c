@@ -59,7 +59,7 @@ void fr_sync(fr_registry *registry, const fr_scope *outer) {
     if (posts.first != NULL || has_more(registry) ||
         fr_journal_filled(&registry->recorder.destroys)) {
         drain(registry, outer, &posts);
-        registry->backlog = fr_recorder_filled(&registry->recorder) ? FR_BACKLOG_RECORDED : 0;
+        registry->backlog = fr_recorder_has_entries(&registry->recorder) ? FR_BACKLOG_RECORDED : 0;
     }
     fr_trace_end(&registry->env.tracer);
 }
@@ -109,7 +109,7 @@ fr_result fr_end_iteration(fr_registry *registry, const fr_scope *scope, fr_resu
 }
 
 fr_result fr_end_parallel(fr_registry *registry, const fr_scope *scope, fr_failure *failure) {
-    registry->backlog |= fr_recorder_filled(&registry->recorder) ? FR_BACKLOG_RECORDED : 0;
+    registry->backlog |= fr_recorder_has_entries(&registry->recorder) ? FR_BACKLOG_RECORDED : 0;
     return fr_end_iteration(registry, scope, fr_claim(registry, scope, failure));
 }
 
