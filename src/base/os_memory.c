@@ -100,23 +100,28 @@ void *fr_os_resize(void *memory, size_t size, size_t new_size) {
     return NULL;
 }
 
+#define COPY_AHEAD 1024
+
 void fr_os_copy_cold(void *to, const void *from, size_t size) {
     char *out = to;
     const char *in = from;
     size_t done = 0;
 #if FR_SSE2
-    if (size >= (size_t)2 * FR_CACHE_LINE) {
-        done = fr_align_up((uintptr_t)out, FR_CACHE_LINE) - (uintptr_t)out;
+    done = fr_min(fr_align_up((uintptr_t)out, FR_CACHE_LINE) - (uintptr_t)out, size);
+    if (done > 0) {
         memcpy(out, in, done);
-        for (; size - done >= FR_CACHE_LINE; done += FR_CACHE_LINE) {
-            for (size_t at = 0; at < FR_CACHE_LINE; at += sizeof(__m128i)) {
-                _mm_stream_si128((void *)(out + done + at),
-                                 _mm_loadu_si128((const void *)(in + done + at)));
-            }
+    }
+    for (; size - done >= FR_CACHE_LINE; done += FR_CACHE_LINE) {
+        fr_prefetch_near(in + done, size - done > COPY_AHEAD ? COPY_AHEAD : 0);
+        for (size_t at = 0; at < FR_CACHE_LINE; at += sizeof(__m128i)) {
+            _mm_stream_si128((void *)(out + done + at),
+                             _mm_loadu_si128((const void *)(in + done + at)));
         }
     }
 #endif
-    memcpy(out + done, in + done, size - done);
+    if (done < size) {
+        memcpy(out + done, in + done, size - done);
+    }
 }
 
 void fr_os_end_cold_copies(void) {

@@ -12,7 +12,8 @@ static bool plan_gain(fr_store *store, const fr_type_change *change, size_t tota
 static void gain(fr_store *store, const fr_type_change *change) {
     const uint64_t now = store->world->components->clock;
     for (uint32_t i = 0; i < change->count; i++) {
-        fr_mark_added(change->component, fr_index_of(change->entities[i]), now);
+        /* plan_gain has made room. */
+        (void)fr_try_mark_added(change->component, fr_index_of(change->entities[i]), now);
     }
 }
 

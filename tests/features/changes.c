@@ -323,6 +323,30 @@ static void a_replacement_counts_however_often_it_is_made(fr_registry *r) {
     }
 }
 
+/* Each allocation of the second query fails in turn, which must leave the first as it was. */
+static void additions_can_be_asked_for_long_after_changes(fr_registry *r) {
+    fr_query *changed = FR_QUERY(r, FR_CHANGED(Health));
+    const fr_entity first = create_health(r, 1);
+    assert_ok(FR_SPAWN(r, 300, FR_ZERO(Score)));
+    create_health(r, 2);
+    assert_healths(changed, "1 2");
+    fr_query *added = NULL;
+    for (size_t failing = 1; added == NULL; failing++) {
+        suite_heap()->fail_at = suite_heap()->allocations + failing;
+        added = FR_QUERY(r, FR_ADDED(Health));
+        suite_heap()->fail_at = 0;
+        FR_GET_MUT(r, first, Health)->value = 1;
+        assert_healths(changed, "1");
+    }
+    assert_healths(added, "1 2");
+    FR_GET_MUT(r, first, Health)->value = 3;
+    assert_ok(FR_SPAWN(r, 300, FR_ZERO(Score)));
+    create_health(r, 4);
+    assert_ok(fr_registry_trim(r));
+    assert_healths(added, "4");
+    assert_healths(changed, "3 4");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_first_run_passes_every_row_and_the_next_none),
@@ -346,6 +370,7 @@ int main(void) {
         TEST(questions_apply_change_terms_without_using_the_changes_up),
         TEST(an_async_callback_may_not_use_a_query_with_change_terms),
         TEST(a_replacement_counts_however_often_it_is_made),
+        TEST(additions_can_be_asked_for_long_after_changes),
     };
     return RUN_SUITE(tests);
 }

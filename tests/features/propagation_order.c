@@ -217,6 +217,36 @@ static void so_it_does_when_either_type_is_sparse(fr_registry *r) {
     }
 }
 
+/* Checked mode moves whole chunks, and growth and trim move the first. */
+static void values_are_found_wherever_their_rows_go(fr_registry *r) {
+    const fr_propagate_desc desc = {FR_ID(Health), FR_ID(Score), add_quietly, NULL};
+    for (int checked = 0; checked < 2; checked++) {
+        r = checked ? reopen_checked() : suite_reopen((fr_registry_desc){0});
+        const fr_entity before = add_child(r, FR_NO_ENTITY, 0);
+        const fr_entity root = add_child(r, FR_NO_ENTITY, 0);
+        const fr_entity leaf = add_child(r, root, 100);
+        for (int step = 0; step < 7; step++) {
+            if (step == 1) {
+                assert_ok(FR_SPAWN(r, 600, FR_ZERO(Health), FR_ZERO(Score)));
+            } else if (step == 2) {
+                assert_ok(fr_entity_destroy(r, before));
+            } else if (step == 3) {
+                assert_ok(FR_ADD_TAG(r, leaf, Enemy));
+            } else if (step == 4) {
+                assert_ok(FR_ADD_TAG(r, root, Enemy));
+                assert_ok(fr_query_destroy_all(FR_QUERY(r, FR_WITH(Score), FR_WITHOUT(Enemy))));
+            } else if (step == 5) {
+                assert_ok(FR_REMOVE(r, leaf, Enemy));
+            } else if (step == 6) {
+                assert_ok(fr_registry_trim(r));
+            }
+            FR_GET_MUT(r, root, Health)->value = step;
+            assert_ok(fr_hierarchy_propagate(r, &desc));
+            assert_int_equal(score_of(r, leaf), 100 + step);
+        }
+    }
+}
+
 static void a_second_propagation_sees_what_the_first_wrote(fr_registry *r) {
     const fr_propagate_desc first = {FR_ID(Health), FR_ID(Score), add_quietly, NULL};
     const fr_propagate_desc second = {FR_ID(Score), FR_ID(Ping), add_quietly, NULL};
@@ -300,6 +330,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(it_computes_just_what_is_documented_and_posts_by_index),
         TEST(so_it_does_when_either_type_is_sparse),
+        TEST(values_are_found_wherever_their_rows_go),
         TEST(a_second_propagation_sees_what_the_first_wrote),
         TEST(a_call_without_memory_loses_no_change),
         TEST(trim_gives_back_all_that_destroyed_trees_needed),

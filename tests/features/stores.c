@@ -36,7 +36,7 @@ static void ticks_cost_only_where_the_type_is(fr_registry *r) {
     assert_true(store_bytes(r) < (size_t)MANY * 3);
     assert_healths(changed, "5");
     assert_ok(FR_SPAWN(r, MANY, FR_ZERO(Health), FR_ZERO(Enemy)));
-    assert_true(store_bytes(r) > (size_t)MANY * 16);
+    assert_true(store_bytes(r) > (size_t)MANY * 8);
     assert_ok(fr_query_destroy_all(FR_QUERY(r, FR_WITH(Enemy))));
     assert_ok(fr_registry_trim(r));
     assert_true(store_bytes(r) < (size_t)MANY * 5);
@@ -44,11 +44,23 @@ static void ticks_cost_only_where_the_type_is(fr_registry *r) {
     assert_healths(changed, "6");
 }
 
+static void ticks_of_additions_cost_only_once_they_are_asked_for(fr_registry *r) {
+    assert_non_null(FR_QUERY(r, FR_CHANGED(Health)));
+    assert_ok(FR_SPAWN(r, MANY, FR_ZERO(Health)));
+    const size_t for_changes = store_bytes(r);
+    assert_non_null(FR_QUERY(r, FR_ADDED(Health)));
+    assert_true(store_bytes(r) > for_changes + (size_t)MANY * 8);
+    assert_ok(fr_query_destroy_all(FR_QUERY(r, FR_WITH(Health))));
+    assert_ok(fr_registry_trim(r));
+    assert_true(store_bytes(r) < MANY);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(the_hierarchy_is_reported_and_trimmed),
         TEST(a_resource_is_reported),
         TEST(ticks_cost_only_where_the_type_is),
+        TEST(ticks_of_additions_cost_only_once_they_are_asked_for),
     };
     return RUN_SUITE(tests);
 }

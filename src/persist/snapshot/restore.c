@@ -4,6 +4,9 @@
 #include "world/change/move.h"
 #include "world/storage/archetypes.h"
 
+/* Of a run of rows. Beyond that, the hardware fetches ahead by itself. */
+#define FETCHED_BYTES 512U
+
 /* Some entities of one archetype whose rows are replaced, and who may be losing its types. They
  * follow one another in the world's `listed`. */
 typedef struct leavers {
@@ -80,6 +83,17 @@ static fr_result admit_table(const restore *r, fr_image_table *table) {
     return fr_rows_reserve(manager, table->archetype, rows - fr_min(rows, table->archetype->count))
                ? FR_OK
                : fr_no_memory();
+}
+
+/* Rows that moved lie scattered, so their misses overlap only if they are asked for together. */
+static void fetch_moved_rows(const restore *r, const fr_image_table *table) {
+    for (fr_delta run = fr_delta_of(r->how, table, 0); fr_delta_next(&run) && run.only_moved;) {
+        for (uint32_t c = 0; c <= table->type_count; c++) {
+            const fr_image_column *column = &table->columns[c];
+            fr_prefetch((uintptr_t)fr_image_value(column, run.rows.position),
+                        fr_min(run.rows.count * column->size, FETCHED_BYTES));
+        }
+    }
 }
 
 /* Any entity that arrives in a row may be gaining the row's types. `totals` is by component. */
@@ -172,6 +186,9 @@ static fr_result plan(restore *r) {
     r->leaving = take_scratch(r, r->suspects.count, sizeof *r->leaving);
     bool planned = totals != NULL && r->leaving != NULL;
     for (size_t i = 0; planned && i < tables->count; i++) {
+        if (r->how->cold) {
+            fetch_moved_rows(r, tables->items[i]);
+        }
         planned = !r->how->structure || plan_gains(r, tables->items[i], totals);
     }
     planned = planned && (!r->how->structure || list_leavers(r)) &&
@@ -196,7 +213,8 @@ static void vacate(const restore *r, fr_archetype *archetype) {
     }
 }
 
-/* The exact ticks are of no use after a reset, but other snapshots need the stamps. */
+/* The exact ticks are of no use after a reset, but other snapshots need the stamps. Rows that
+ * only moved get theirs with the handles. */
 static void commit_column(const restore *r, fr_image_table *table, uint32_t index) {
     const fr_component_manager *manager = r->world->components;
     fr_image_column *column = &table->columns[index];
@@ -206,7 +224,7 @@ static void commit_column(const restore *r, fr_image_table *table, uint32_t inde
         fr_values_move(r->world->env, fr_values_of(run.column->component),
                        fr_cell(run.rows.row, run.column), values + run.rows.position * column->size,
                        run.rows.count);
-        if (manager->stamping) {
+        if (manager->stamping && !run.only_moved) {
             fr_stamps_raise(manager, table->archetype, run.rows.row, run.column, run.rows.count,
                             manager->clock);
         }

@@ -25,11 +25,23 @@ static bool reserve_tables(const fr_transfer *how, const fr_suspects *suspects, 
     return true;
 }
 
+static void copy_plain(const fr_transfer *how, const fr_image_table *table, uint32_t index,
+                       const fr_span *rows) {
+    const fr_archetype *archetype = table->archetype;
+    const size_t size = table->columns[index].size;
+    const size_t first = rows->position - rows->row.index; /* of its chunk */
+    fr_transfer_copy_part(how, fr_image_value(&table->columns[index], first),
+                          fr_cell((fr_row){rows->row.chunk, 0}, &archetype->columns[index]),
+                          fr_min(archetype->count - first, archetype->chunk_rows) * size,
+                          rows->row.index * size, (rows->row.index + rows->count) * size);
+}
+
+/* Plain values that only moved are left to commit_handles. */
 static void commit_column(const fr_transfer *how, fr_image_table *table, uint32_t index) {
     fr_env *env = how->world->env;
     fr_image_column *column = &table->columns[index];
     fr_delta run = fr_delta_of(how, table, index);
-    fr_hooks *hooks = index > 0 ? run.column->component->hooks : NULL;
+    fr_hooks *hooks = run.column->component->hooks;
     if (column->hooks != NULL) {
         fr_delta old = run;
         for (old.end = column->size > 0 ? old.shared : 0; fr_delta_next(&old);) {
@@ -39,24 +51,43 @@ static void commit_column(const fr_transfer *how, fr_image_table *table, uint32_
         fr_column_destroy_values(env, column, old.shared, column->count);
     }
     fr_hooks_hold(&column->hooks, hooks);
-    while (fr_delta_next(&run)) {
-        char *from = hooks != NULL ? column->copies.bytes + run.rows.position * column->size
-                                   : fr_cell(run.rows.row, run.column);
-        char *to = fr_image_value(column, run.rows.position);
+    for (run.skips_moves = hooks == NULL; fr_delta_next(&run);) {
         if (hooks == NULL) {
-            fr_transfer_copy(how, to, from, run.rows.count * column->size);
+            copy_plain(how, table, index, &run.rows);
         } else {
-            fr_column_move(env, column, to, from, run.rows.count);
+            fr_column_move(env, column, fr_image_value(column, run.rows.position),
+                           column->copies.bytes + run.rows.position * column->size, run.rows.count);
         }
     }
     column->count = table->archetype->count;
     column->copied = 0;
 }
 
+/* Finding a few moved rows costs as much as copying them, so it is done once for all columns. */
+static void commit_handles(const fr_transfer *how, fr_image_table *table) {
+    const fr_archetype *archetype = table->archetype;
+    bool moved = false;
+    for (fr_delta run = fr_delta_of(how, table, 0); fr_delta_next(&run);) {
+        moved |= run.only_moved;
+        copy_plain(how, table, 0, &run.rows);
+        for (uint32_t c = 1; run.only_moved && c <= table->type_count; c++) {
+            if (table->columns[c].size > 0 && table->columns[c].hooks == NULL &&
+                !fr_block_written(archetype, run.rows.row, &archetype->columns[c], run.since)) {
+                copy_plain(how, table, c, &run.rows);
+            }
+        }
+    }
+    table->columns[0].count = archetype->count;
+    if (moved) {
+        fr_move_ticks_keep(how->world->components, table->archetype);
+    }
+}
+
 static void commit_table(const fr_transfer *how, fr_image_table *table) {
-    for (uint32_t c = 0; c <= table->type_count; c++) {
+    for (uint32_t c = 1; c <= table->type_count; c++) {
         commit_column(how, table, c);
     }
+    commit_handles(how, table);
 }
 
 static void empty_table(const fr_transfer *how, fr_image_table *table) {

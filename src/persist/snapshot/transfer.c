@@ -1,7 +1,5 @@
 #include "persist/snapshot/transfer.h"
 
-#include "world/storage/stamps.h"
-
 /* Beyond one archetype in so many, sorting the changed ones costs more than visiting all. */
 #define MOST_SORTED_SHARE (FR_STRESS ? 2U : 8U)
 #define ALWAYS_SORTED 4U
@@ -56,37 +54,10 @@ fr_delta fr_delta_of(const fr_transfer *how, const fr_image_table *table, uint32
         .archetype = archetype,
         .column = &archetype->columns[column],
         .since = how->since,
+        .clock = how->world->components->clock,
         .shared = related ? (uint32_t)fr_min(held->count, archetype->count) : 0,
         .end = is_tag ? 0 : (how->taking ? archetype->count : held->count),
     };
-}
-
-/* Counts the span's first rows that lie in changed blocks, or in unchanged ones. */
-static uint32_t rows_alike(const fr_delta *delta, fr_span span, bool changed) {
-    const size_t end = span.row.index + span.count;
-    fr_row row = span.row;
-    while (row.index < end &&
-           changed == fr_block_changed(delta->archetype, row, delta->column, delta->since)) {
-        row.index = (row.index | (FR_BLOCK_ROWS - 1)) + 1;
-    }
-    return (uint32_t)(fr_min(row.index, end) - span.row.index);
-}
-
-bool fr_delta_next(fr_delta *delta) {
-    const uint32_t shared = (uint32_t)fr_min(delta->shared, delta->end);
-    const uint32_t next = delta->rows.position + delta->rows.count;
-    FR_EACH_SPAN (span, delta->archetype, next, shared) {
-        const uint32_t skipped = fr_chunk_changed(delta->archetype, span.row.chunk, delta->since)
-                                     ? rows_alike(delta, span, false)
-                                     : span.count;
-        if (skipped < span.count) {
-            delta->rows = fr_span_at(delta->archetype, span.position + skipped, shared);
-            delta->rows.count = rows_alike(delta, delta->rows, true);
-            return true;
-        }
-    }
-    delta->rows = fr_span_at(delta->archetype, (uint32_t)fr_max(next, shared), delta->end);
-    return delta->rows.count > 0;
 }
 
 static fr_result copy_column(const fr_transfer *how, fr_image_table *table, uint32_t index) {

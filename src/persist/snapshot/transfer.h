@@ -5,6 +5,7 @@
 #define FR_PERSIST_SNAPSHOT_TRANSFER_H
 
 #include "persist/snapshot/image.h"
+#include "world/storage/delta.h"
 
 typedef struct fr_transfer {
     fr_world *world;
@@ -36,6 +37,18 @@ static inline void fr_transfer_copy(const fr_transfer *how, void *to, const void
     }
 }
 
+/* The same for the bytes from `begin` up to `end`, of two arrays of `size` bytes that are equal
+ * elsewhere, or will be. Part of a cold cache line would have to be read first, so it copies whole
+ * ones. */
+static inline void fr_transfer_copy_part(const fr_transfer *how, char *to, const char *from,
+                                         size_t size, size_t begin, size_t end) {
+    if (how->cold) {
+        begin -= fr_min((uintptr_t)(to + begin) % FR_CACHE_LINE, begin);
+        end += fr_min((0 - (uintptr_t)(to + end)) % FR_CACHE_LINE, size - end);
+    }
+    fr_transfer_copy(how, to + begin, from + begin, end - begin);
+}
+
 /* The world's archetypes that a transfer has to look at, in their order. */
 typedef struct fr_suspects {
     fr_link *first;
@@ -57,19 +70,9 @@ static inline fr_archetype *fr_suspect_at(const fr_link *link) {
     for (fr_archetype *archetype = fr_suspect_at((suspects)->first); (archetype) != NULL;          \
          (archetype) = fr_suspect_at((archetype)->listed.next))
 
-/* Walks the runs of rows, each within a chunk, in which a column of the two sides may differ. */
-typedef struct fr_delta {
-    const fr_archetype *archetype;
-    const fr_column *column;
-    uint64_t since;
-    uint32_t shared; /* both sides have the rows below it, and the stamps tell about those */
-    uint32_t end;    /* the source's count of rows, unless the caller sets another */
-    fr_span rows;    /* the present run */
-} fr_delta;
-
-/* The table has its `archetype`, with room for all rows. */
+/* The rows in which a column of the two sides may differ, up to the source's last. The table has
+ * its `archetype`, with room for all rows. */
 fr_delta fr_delta_of(const fr_transfer *how, const fr_image_table *table, uint32_t column);
-bool fr_delta_next(fr_delta *delta);
 
 /* Fills the `copies` of the tables' owning columns, and has each store plan its part: all of that,
  * or none. */

@@ -84,9 +84,9 @@ static void clone_links(fr_store *store, const fr_clone_set *set) {
 static size_t measure(const fr_store *store) {
     const fr_hierarchy *hierarchy = (const fr_hierarchy *)store;
     return FR_ARRAY_BYTES(&hierarchy->nodes) + FR_ARRAY_BYTES(&hierarchy->page_versions) +
-           FR_ARRAY_BYTES(&hierarchy->relinked) + FR_ARRAY_BYTES(&hierarchy->first_destroyed) +
-           fr_node_set_bytes(&hierarchy->destroyed) + fr_node_set_bytes(&hierarchy->orphans) +
-           fr_propagations_bytes(hierarchy);
+           FR_ARRAY_BYTES(&hierarchy->group_versions) + FR_ARRAY_BYTES(&hierarchy->relinked) +
+           FR_ARRAY_BYTES(&hierarchy->first_destroyed) + fr_node_set_bytes(&hierarchy->destroyed) +
+           fr_node_set_bytes(&hierarchy->orphans) + fr_propagations_bytes(hierarchy);
 }
 
 static void keep_nodes(fr_hierarchy *hierarchy, size_t count) {
@@ -94,8 +94,11 @@ static void keep_nodes(fr_hierarchy *hierarchy, size_t count) {
     fr_memory *memory = &world->env->memory;
     hierarchy->nodes.count = count;
     hierarchy->page_versions.count = fr_divide_up(count, FR_LINK_PAGE_NODES);
+    hierarchy->group_versions.count =
+        hierarchy->page_versions.count * (FR_LINK_PAGE_NODES / FR_LINK_GROUP_NODES);
     FR_SHRINK(memory, &hierarchy->nodes);
     FR_SHRINK(memory, &hierarchy->page_versions);
+    FR_SHRINK(memory, &hierarchy->group_versions);
     FR_RELEASE_ARRAY(memory, &hierarchy->relinked);
     hierarchy->first_destroyed.count = count;
     FR_SHRINK(memory, &hierarchy->first_destroyed);

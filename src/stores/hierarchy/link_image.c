@@ -16,6 +16,31 @@ static bool page_may_differ(const fr_hierarchy *hierarchy, const fr_link_image *
            hierarchy->page_versions.items[id / FR_LINK_PAGE_NODES] > held->version;
 }
 
+/* Some nodes, from `first` up to `end`. */
+typedef struct node_run {
+    size_t first;
+    size_t end;
+} node_run;
+
+/* Moves on to the next run of groups that may differ, among the first `count` nodes. It starts as
+ * all zeroes. False after the last. */
+static bool next_changed(const fr_hierarchy *hierarchy, const fr_link_image *held,
+                         const fr_transfer *how, size_t count, node_run *run) {
+    const uint64_t *groups = hierarchy->group_versions.items;
+    const uint64_t since = how->since != 0 ? held->version : 0;
+    size_t id = run->end;
+    while (id < count && groups[id / FR_LINK_GROUP_NODES] <= since) {
+        id = fr_align_up(id + 1, page_may_differ(hierarchy, held, how, id) ? FR_LINK_GROUP_NODES
+                                                                           : FR_LINK_PAGE_NODES);
+    }
+    run->first = id;
+    while (id < count && groups[id / FR_LINK_GROUP_NODES] > since) {
+        id += FR_LINK_GROUP_NODES;
+    }
+    run->end = fr_min(id, count);
+    return run->first < count;
+}
+
 /* As fr_linked_nodes, but past the image's end it looks only at pages that changed. */
 static size_t nodes_to_take(const fr_hierarchy *hierarchy, const fr_link_image *held,
                             const fr_transfer *how) {
@@ -36,6 +61,13 @@ fr_result fr_links_plan_take(fr_store *store, fr_store_image *image, const fr_tr
     return FR_RESERVE(how->image->memory, &held->nodes, count) ? FR_OK : fr_no_memory();
 }
 
+static void take_nodes(const fr_hierarchy *hierarchy, fr_link_image *held, const fr_transfer *how,
+                       node_run run) {
+    fr_transfer_copy_part(how, (char *)held->nodes.items, (const char *)hierarchy->nodes.items,
+                          held->nodes.count * sizeof(fr_node), run.first * sizeof(fr_node),
+                          run.end * sizeof(fr_node));
+}
+
 void fr_links_take(fr_store *store, fr_store_image *image, const fr_transfer *how) {
     const fr_hierarchy *hierarchy = (fr_hierarchy *)store;
     fr_link_image *held = (fr_link_image *)image;
@@ -43,14 +75,14 @@ void fr_links_take(fr_store *store, fr_store_image *image, const fr_transfer *ho
         return;
     }
     const size_t count = nodes_to_take(hierarchy, held, how);
-    for (size_t first = 0; first < count; first += FR_LINK_PAGE_NODES) {
-        const size_t end = fr_min(first + FR_LINK_PAGE_NODES, count);
-        if (end > held->nodes.count || page_may_differ(hierarchy, held, how, first)) {
-            fr_transfer_copy(how, held->nodes.items + first, hierarchy->nodes.items + first,
-                             (end - first) * sizeof(fr_node));
-        }
-    }
+    const size_t shared = fr_min(count, held->nodes.count);
     held->nodes.count = count;
+    for (node_run run = {0}; next_changed(hierarchy, held, how, shared, &run);) {
+        take_nodes(hierarchy, held, how, run);
+    }
+    if (count > shared) {
+        take_nodes(hierarchy, held, how, (node_run){shared, count});
+    }
     held->version = hierarchy->version;
 }
 
@@ -64,11 +96,8 @@ static bool plan_parents(fr_hierarchy *hierarchy, const fr_link_image *held,
                          const fr_transfer *how) {
     const size_t count = nodes_to_restore(hierarchy, held, how);
     bool planned = true;
-    for (size_t first = 0; first < count; first += FR_LINK_PAGE_NODES) {
-        const size_t end = page_may_differ(hierarchy, held, how, first)
-                               ? fr_min(first + FR_LINK_PAGE_NODES, count)
-                               : first;
-        for (size_t id = first; planned && id < end; id++) {
+    for (node_run run = {0}; next_changed(hierarchy, held, how, count, &run);) {
+        for (size_t id = run.first; planned && id < run.end; id++) {
             planned =
                 fr_parents_plan_relink(hierarchy, (fr_node_id)id,
                                        id < held->nodes.count && held->nodes.items[id].parent != 0);
@@ -92,9 +121,8 @@ fr_result fr_links_plan_restore(fr_store *store, fr_store_image *image, const fr
                : fr_no_memory();
 }
 
-static void restore_page(fr_hierarchy *hierarchy, const fr_link_image *held, size_t first) {
-    const size_t end = fr_min(first + FR_LINK_PAGE_NODES, hierarchy->nodes.count);
-    for (size_t id = first; id < end; id++) {
+static void restore_nodes(fr_hierarchy *hierarchy, const fr_link_image *held, node_run run) {
+    for (size_t id = run.first; id < run.end; id++) {
         const fr_node node = id < held->nodes.count ? held->nodes.items[id] : (fr_node){0};
         if (node.parent != hierarchy->nodes.items[id].parent) {
             fr_propagations_reparent(hierarchy, (fr_node_id)id, node.parent);
@@ -102,17 +130,23 @@ static void restore_page(fr_hierarchy *hierarchy, const fr_link_image *held, siz
         }
         hierarchy->nodes.items[id] = node;
     }
-    hierarchy->page_versions.items[first / FR_LINK_PAGE_NODES] = ++hierarchy->version;
+    for (size_t id = run.first; id < run.end; id += FR_LINK_GROUP_NODES) {
+        fr_hierarchy_stamp(hierarchy, id);
+    }
 }
 
 void fr_links_restore(fr_store *store, fr_store_image *image, const fr_transfer *how) {
     fr_hierarchy *hierarchy = (fr_hierarchy *)store;
     fr_link_image *held = (fr_link_image *)image;
     const size_t count = nodes_to_restore(hierarchy, held, how);
-    for (size_t first = 0; first < count; first += FR_LINK_PAGE_NODES) {
-        if (page_may_differ(hierarchy, held, how, first)) {
-            restore_page(hierarchy, held, first);
-        }
+    /* The runs lie scattered, so their misses overlap only if they are asked for together. */
+    for (node_run run = {0};
+         how->cold && next_changed(hierarchy, held, how, fr_min(count, held->nodes.count), &run);) {
+        fr_prefetch((uintptr_t)(held->nodes.items + run.first),
+                    FR_LINK_GROUP_NODES * sizeof(fr_node));
+    }
+    for (node_run run = {0}; next_changed(hierarchy, held, how, count, &run);) {
+        restore_nodes(hierarchy, held, run);
     }
     /* These entities have all just gained their types, so the propagations know of them. In a merge
      * a parent may have been there before. */

@@ -40,22 +40,25 @@ bool fr_hierarchy_reserve(fr_hierarchy *hierarchy, fr_node_id last) {
     fr_memory *memory = &world->env->memory;
     const size_t count = (size_t)last + 1;
     const size_t pages = fr_divide_up(count, FR_LINK_PAGE_NODES);
+    const size_t groups = pages * (FR_LINK_PAGE_NODES / FR_LINK_GROUP_NODES);
     world->entity_stores |= hierarchy->store.watcher;
     if (!FR_RESERVE(memory, &hierarchy->page_versions, pages) ||
+        !FR_RESERVE(memory, &hierarchy->group_versions, groups) ||
         !fr_node_set_reserve(&hierarchy->destroyed, memory, count) ||
         !FR_EXTEND(memory, &hierarchy->first_destroyed, count) ||
         !FR_EXTEND(memory, &hierarchy->nodes, count)) {
         return false;
     }
     /* A snapshot may have links in a page that was trimmed since. */
-    while (hierarchy->page_versions.count < pages) {
-        hierarchy->page_versions.items[hierarchy->page_versions.count++] = ++hierarchy->version;
+    while (hierarchy->group_versions.count < groups) {
+        fr_hierarchy_stamp(hierarchy, hierarchy->group_versions.count++ * FR_LINK_GROUP_NODES);
     }
+    hierarchy->page_versions.count = fr_max(hierarchy->page_versions.count, pages);
     return true;
 }
 
 static fr_node *edit_node(fr_hierarchy *hierarchy, fr_node_id id) {
-    hierarchy->page_versions.items[id / FR_LINK_PAGE_NODES] = ++hierarchy->version;
+    fr_hierarchy_stamp(hierarchy, id);
     return &hierarchy->nodes.items[id];
 }
 

@@ -26,8 +26,9 @@ static inline bool fr_node_is_linked(fr_node node) {
 
 typedef FR_ARRAY_OF(fr_node) fr_node_table;
 
-/* Snapshots copy the nodes in pages of this many. */
-#define FR_LINK_PAGE_NODES (FR_STRESS ? 2U : 256U)
+/* Snapshots look for changes by page, and copy the changed groups of a page. */
+#define FR_LINK_PAGE_NODES (FR_STRESS ? 4U : 256U)
+#define FR_LINK_GROUP_NODES (FR_STRESS ? 2U : 8U)
 
 /* Optional: told of each node that gets another parent, or none. */
 typedef struct fr_parent_listener {
@@ -38,9 +39,10 @@ typedef struct fr_parent_listener {
 typedef struct fr_hierarchy {
     fr_store store;
     fr_parent_listener listener;
-    fr_node_table nodes;                 /* by node id, at least up to the last that is linked */
-    uint64_t version;                    /* goes up whenever a link changes */
-    FR_ARRAY_OF(uint64_t) page_versions; /* at which each page last changed */
+    fr_node_table nodes;                  /* by node id, at least up to the last that is linked */
+    uint64_t version;                     /* goes up whenever a link changes */
+    FR_ARRAY_OF(uint64_t) page_versions;  /* at which each page last changed */
+    FR_ARRAY_OF(uint64_t) group_versions; /* the same for each group of those pages */
     FR_ARRAY_OF(struct fr_propagation) propagations;
 
     /* See parents.h. */
@@ -69,6 +71,12 @@ static inline void fr_hierarchy_tell(const fr_hierarchy *hierarchy, fr_node_id c
     if (FR_UNLIKELY(hierarchy->listener.moved != NULL)) {
         hierarchy->listener.moved(hierarchy->listener.store, child, parent);
     }
+}
+
+/* Notes that a node, which has room, is being changed. */
+static inline void fr_hierarchy_stamp(fr_hierarchy *hierarchy, size_t id) {
+    hierarchy->page_versions.items[id / FR_LINK_PAGE_NODES] = ++hierarchy->version;
+    hierarchy->group_versions.items[id / FR_LINK_GROUP_NODES] = hierarchy->version;
 }
 
 /* The node after `id` in a walk of the subtree of `root`, parents first; 0 at the end. */

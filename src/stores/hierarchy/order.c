@@ -8,6 +8,7 @@ bool fr_node_order_reserve_ids(fr_node_order *order, fr_memory *memory, size_t e
 bool fr_node_order_reserve_entries(fr_node_order *order, fr_memory *memory, size_t more) {
     const size_t wanted = fr_node_order_end(order) + more;
     return FR_RESERVE(memory, &order->entries, wanted) &&
+           FR_RESERVE(memory, &order->parents, wanted) && FR_EXTEND(memory, &order->parents, 1) &&
            FR_RESERVE(memory, &order->sizes, wanted) && FR_EXTEND(memory, &order->entries, 1) &&
            FR_EXTEND(memory, &order->sizes, 1);
 }
@@ -23,12 +24,14 @@ void fr_node_order_unplace(fr_node_order *order, fr_node_id id) {
         order->positions.items[id] = 0;
         order->sizes.items[position] = 0;
         order->gaps++;
-        id = order->entries.items[position].parent;
+        order->entries.items[position].world = NULL;
+        id = order->parents.items[position];
     }
 }
 
 static void set_end(fr_node_order *order, size_t end) {
     order->entries.count = end;
+    order->parents.count = end;
     order->sizes.count = end;
 }
 
@@ -41,15 +44,24 @@ void fr_node_order_reset(fr_node_order *order) {
     order->gaps = 0;
 }
 
-static void put(fr_node_order *order, uint32_t position, fr_order_entry entry, uint32_t size) {
+/* A parent that is placed has its last position already. */
+static void put(fr_node_order *order, uint32_t position, fr_order_entry entry, fr_node_id parent,
+                uint32_t size) {
+    entry.parent_at = parent != 0 ? fr_node_order_position(order, parent) : FR_NO_PARENT;
     order->entries.items[position] = entry;
+    order->parents.items[position] = parent;
     order->sizes.items[position] = size;
     order->positions.items[entry.id] = position;
 }
 
-void fr_node_order_open(fr_node_order *order, fr_order_entry entry) {
+static void copy(fr_node_order *order, uint32_t to, size_t from) {
+    put(order, to, order->entries.items[from], order->parents.items[from],
+        order->sizes.items[from]);
+}
+
+void fr_node_order_open(fr_node_order *order, fr_order_entry entry, fr_node_id parent) {
     const uint32_t end = fr_node_order_end(order);
-    put(order, end, entry, 1);
+    put(order, end, entry, parent, 1);
     set_end(order, (size_t)end + 1);
     fr_node_set_remove(&order->unplaced, entry.id);
 }
@@ -59,13 +71,13 @@ void fr_node_order_close(fr_node_order *order, fr_node_id id) {
     order->sizes.items[position] = fr_node_order_end(order) - position;
 }
 
-void fr_node_order_move(fr_node_order *order, fr_order_entry entry) {
-    const uint32_t from = order->positions.items[entry.id];
+void fr_node_order_move(fr_node_order *order, fr_node_id id, fr_node_id parent) {
+    const uint32_t from = order->positions.items[id];
     const uint32_t size = order->sizes.items[from];
     const uint32_t end = fr_node_order_end(order);
-    order->entries.items[from] = entry;
+    order->parents.items[from] = parent;
     for (uint32_t i = 0; i < size; i++) {
-        put(order, end + i, order->entries.items[from + i], order->sizes.items[from + i]);
+        copy(order, end + i, from + i);
         order->sizes.items[from + i] = 0;
     }
     set_end(order, (size_t)end + size);
@@ -77,7 +89,7 @@ void fr_node_order_close_gaps(fr_node_order *order) {
     uint32_t end = 1;
     for (size_t from = 1; from < order->entries.count; from++) {
         if (order->sizes.items[from] != 0) {
-            put(order, end++, order->entries.items[from], order->sizes.items[from]);
+            copy(order, end++, from);
         }
     }
     set_end(order, end > 1 ? end : 0);
@@ -88,12 +100,14 @@ void fr_node_order_trim(fr_node_order *order, fr_memory *memory, uint32_t end) {
     fr_node_order_close_gaps(order);
     order->positions.count = end;
     FR_SHRINK(memory, &order->entries);
+    FR_SHRINK(memory, &order->parents);
     FR_SHRINK(memory, &order->sizes);
     FR_SHRINK(memory, &order->positions);
     fr_node_set_truncate(&order->unplaced, memory, end);
 }
 
 size_t fr_node_order_bytes(const fr_node_order *order) {
-    return FR_ARRAY_BYTES(&order->entries) + FR_ARRAY_BYTES(&order->sizes) +
-           FR_ARRAY_BYTES(&order->positions) + fr_node_set_bytes(&order->unplaced);
+    return FR_ARRAY_BYTES(&order->entries) + FR_ARRAY_BYTES(&order->parents) +
+           FR_ARRAY_BYTES(&order->sizes) + FR_ARRAY_BYTES(&order->positions) +
+           fr_node_set_bytes(&order->unplaced);
 }

@@ -1,5 +1,5 @@
 /* The order in which a propagation visits its entities, kept from call to call. It lists subtrees
- * parents first, so each is one run of entries. It names entities by index: rows move without it.
+ * parents first, so each is one run of entries.
  *
  * An entity that has an entry is *placed*, and then so is all that the propagation reaches below
  * it. A change therefore unplaces an entity and its ancestors, and leaves gaps. They are placed
@@ -12,15 +12,22 @@
 #include "stores/hierarchy/links.h"
 #include "stores/hierarchy/node_set.h"
 
+#define FR_NO_PARENT UINT32_MAX
+
+/* All that computing a node needs. */
 typedef struct fr_order_entry {
+    /* See addresses.h. A gap's `world` is NULL. */
+    char *world;
+    const char *local;
     fr_node_id id;
-    fr_node_id parent; /* 0 unless that takes part */
+    uint32_t parent_at; /* the position of its parent, or of a gap if that is not placed */
 } fr_order_entry;
 
 typedef struct fr_node_order {
-    /* By position, from 1 on. */
+    /* By position. 0 is a gap. */
     FR_ARRAY_OF(fr_order_entry) entries;
-    FR_ARRAY_OF(uint32_t) sizes; /* of the subtree; 0 for a gap */
+    FR_ARRAY_OF(fr_node_id) parents; /* 0, and FR_NO_PARENT above, unless that takes part */
+    FR_ARRAY_OF(uint32_t) sizes;     /* of the subtree; 0 for a gap */
     size_t gaps;
     /* By node id, and with room for all that take part. */
     FR_ARRAY_OF(uint32_t) positions; /* 0 if it is not placed */
@@ -30,6 +37,11 @@ typedef struct fr_node_order {
 /* The position after the last. */
 static inline uint32_t fr_node_order_end(const fr_node_order *order) {
     return (uint32_t)fr_max(order->entries.count, 1);
+}
+
+/* 0 unless it is placed. Any id will do. */
+static inline uint32_t fr_node_order_position(const fr_node_order *order, fr_node_id id) {
+    return id < order->positions.count ? order->positions.items[id] : 0;
 }
 
 /* These two are false if there is no memory. The first makes room for the ids below `end`. */
@@ -43,9 +55,9 @@ void fr_node_order_reset(fr_node_order *order);
 
 /* These three add at the end, in reserved room. The entries that are added between opening and
  * closing a node are its descendants. Moving takes a placed node with its subtree. */
-void fr_node_order_open(fr_node_order *order, fr_order_entry entry);
+void fr_node_order_open(fr_node_order *order, fr_order_entry entry, fr_node_id parent);
 void fr_node_order_close(fr_node_order *order, fr_node_id id);
-void fr_node_order_move(fr_node_order *order, fr_order_entry entry);
+void fr_node_order_move(fr_node_order *order, fr_node_id id, fr_node_id parent);
 
 void fr_node_order_close_gaps(fr_node_order *order);
 /* Gives back all spare room, and that of the ids from `end` on, none of which is placed. */

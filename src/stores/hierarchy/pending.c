@@ -1,5 +1,7 @@
 #include "stores/hierarchy/pending.h"
 
+#include "stores/hierarchy/addresses.h"
+#include "world/storage/delta.h"
 #include "world/storage/ticks.h"
 
 typedef struct pending_search {
@@ -64,43 +66,24 @@ static void note_changed_rows(const pending_search *search, const fr_entity *han
     }
 }
 
-/* Counts the rows of a chunk that are in blocks that may have been written, and perhaps notes those
- * that were. A row that moved brings its change along, so the handles' stamps count too. */
-static size_t visit_chunk(const pending_search *search, const fr_archetype *archetype, fr_row row,
-                          size_t rows, bool note) {
-    const fr_stamp *moved = fr_stamp_of(row, archetype->columns);
-    const fr_stamp *local =
-        fr_stamp_of(row, fr_column_of(archetype, search->state->local->type->id));
-    const uint64_t since = search->since;
-    size_t written = 0;
-    for (size_t block = 0; block * FR_BLOCK_ROWS < rows; block++) {
-        if (FR_UNLIKELY(fr_stamp_read(&moved[block]) > since ||
-                        fr_stamp_read(&local[block]) > since)) {
-            const size_t count = fr_min(rows - block * FR_BLOCK_ROWS, FR_BLOCK_ROWS);
-            written += count;
-            note_changed_rows(search, fr_handles(row) + block * FR_BLOCK_ROWS, note ? count : 0);
-        }
-    }
-    return written;
-}
-
-static size_t visit_written_blocks(const pending_search *search, bool note) {
+/* Counts the rows that may have been written, and perhaps notes those that were. A row that moved
+ * brings its change along. */
+static size_t visit_changed_rows(const pending_search *search, bool note) {
     const fr_component_manager *components = search->world->components;
-    size_t written = 0;
+    size_t count = 0;
     FR_EACH_STAMPED (id, &components->written, search->since) {
         const fr_archetype *archetype = components->archetypes.items[id];
         if (archetype == NULL || !fr_query_matches_archetype(search->state->query, archetype)) {
             continue;
         }
-        for (size_t chunk = 0, left = archetype->count, rows; left > 0; chunk++, left -= rows) {
-            const fr_row first = {archetype->chunks.items[chunk], 0};
-            rows = fr_min(left, archetype->chunk_rows);
-            if (fr_chunk_changed(archetype, first.chunk, search->since)) {
-                written += visit_chunk(search, archetype, first, rows, note);
-            }
+        const fr_column *local = fr_column_of(archetype, search->state->local->type->id);
+        fr_delta delta = fr_delta_since(components, archetype, local, search->since);
+        while (fr_delta_next(&delta)) {
+            count += delta.rows.count;
+            note_changed_rows(search, fr_handles(delta.rows.row), note ? delta.rows.count : 0);
         }
     }
-    return written;
+    return count;
 }
 
 static size_t count_rows(const fr_query *query) {
@@ -119,14 +102,15 @@ static fr_result search_blocks(const pending_search *search, bool *from_the_top)
     if (result != FR_OK) {
         return result;
     }
-    const size_t written = search->since != 0 ? visit_written_blocks(search, false) : 0;
+    fr_addresses_update(state, search->world);
+    const size_t written = search->since != 0 ? visit_changed_rows(search, false) : 0;
     *from_the_top = search->since == 0 || (written > search->order->entries.count / 2 &&
                                            written > count_rows(state->query) / 2);
     if (!*from_the_top && written > 0) {
         if (!fr_node_set_reserve(&state->changed, search->memory, search->order->entries.count)) {
             return fr_no_memory();
         }
-        visit_written_blocks(search, true);
+        visit_changed_rows(search, true);
     }
     return FR_OK;
 }
@@ -144,7 +128,7 @@ static void mark_unplaced_changes(const pending_search *search) {
 /* ---- Placing the subtrees of the marked ---- */
 
 static bool is_placed(const pending_search *search, fr_node_id id) {
-    return id < search->order->positions.count && search->order->positions.items[id] != 0;
+    return fr_node_order_position(search->order, id) != 0;
 }
 
 /* Unmarks the descendants of `top`, and counts the entries that its subtree needs. Tops come in
@@ -173,8 +157,8 @@ static void place_subtree(const pending_search *search, fr_node_id top) {
     const fr_hierarchy *hierarchy = search->hierarchy;
     fr_node_order *order = search->order;
     fr_node node = fr_node_at(hierarchy, top);
-    fr_node_order_open(order,
-                       (fr_order_entry){top, takes_part(search, node.parent) ? node.parent : 0});
+    fr_node_order_open(order, fr_addresses_find(search->state, search->world, top),
+                       takes_part(search, node.parent) ? node.parent : 0);
     fr_node_id parent = top;
     for (fr_node_id id = node.first_child; id != 0 || parent != top;) {
         node = fr_node_at(hierarchy, id != 0 ? id : parent);
@@ -182,9 +166,9 @@ static void place_subtree(const pending_search *search, fr_node_id top) {
             fr_node_order_close(order, parent);
             parent = node.parent;
         } else if (is_placed(search, id)) {
-            fr_node_order_move(order, (fr_order_entry){id, parent});
+            fr_node_order_move(order, id, parent);
         } else if (takes_part(search, id)) {
-            fr_node_order_open(order, (fr_order_entry){id, parent});
+            fr_node_order_open(order, fr_addresses_find(search->state, search->world, id), parent);
             parent = id;
             id = node.first_child;
             continue;

@@ -1,11 +1,12 @@
 #include "stores/hierarchy/propagate.h"
 
+#include "stores/hierarchy/addresses.h"
 #include "stores/hierarchy/pending.h"
 #include "world/storage/ticks.h"
 
 /* Enough to share evenly when a thread is late, or entities differ in cost. */
 #define PIECES_PER_THREAD 32U
-/* How many entities before its turn an entity's values are found and fetched. */
+/* How many entities before its turn an entity's values are fetched. */
 #define LOOKAHEAD (FR_STRESS ? 2U : 16U)
 
 typedef struct propagate_job {
@@ -15,115 +16,12 @@ typedef struct propagate_job {
     fr_propagate_desc desc;
     uint64_t tick; /* of its writes */
     uint64_t step;
+    bool stamped; /* whether the blocks that it writes have their stamps already */
 } propagate_job;
 
 _Static_assert(sizeof(propagate_job) <= FR_MAX_RANGE_CONTEXT, "the ranges copy it");
 
 /* ---- Computing ---- */
-
-/* Also stamps the block, which is harmless if it only has a parent that is read. */
-static FR_NOINLINE void find_columns(const propagate_job *job, uint32_t location) {
-    const fr_block *block = fr_block_at(&job->world->components->blocks, location);
-    const fr_row first = fr_row_in(block, 0);
-    const fr_column *world = fr_column_of(block->archetype, job->desc.world);
-    fr_block_columns *columns = &job->state->columns.items[location >> FR_LOCATION_BITS];
-    fr_stamps_raise(job->world->components, block->archetype, first, world, 1, job->tick);
-    atomic_store_explicit(&columns->local,
-                          fr_cell(first, fr_column_of(block->archetype, job->desc.local)),
-                          memory_order_relaxed);
-    atomic_store_explicit(&columns->world, fr_cell(first, world), memory_order_relaxed);
-    atomic_store_explicit(&columns->tick, job->tick, memory_order_release);
-}
-
-/* The entities whose values are being fetched, in a ring. */
-typedef struct row_queue {
-    char *worlds[LOOKAHEAD];
-    const char *locals[LOOKAHEAD];
-    const char *parents[LOOKAHEAD];
-    size_t ids[LOOKAHEAD];
-} row_queue;
-
-typedef struct row_finder {
-    const propagate_job *job;
-    const fr_record *records;
-    const fr_block_columns *columns;
-    uint64_t tick;
-    size_t local_size;
-    size_t world_size;
-} row_finder;
-
-FR_INLINE const fr_block_columns *find_row(const row_finder *finder, size_t id, size_t *row) {
-    const uint32_t location = fr_record_location(&finder->records[id - 1]);
-    const fr_block_columns *columns = &finder->columns[location >> FR_LOCATION_BITS];
-    if (FR_UNLIKELY(atomic_load_explicit(&columns->tick, memory_order_acquire) != finder->tick)) {
-        find_columns(finder->job, location);
-    }
-    *row = location & FR_LOCATION_MASK;
-    return columns;
-}
-
-FR_INLINE char *cell_in(const _Atomic(char *) *column, size_t row, size_t size) {
-    return atomic_load_explicit(column, memory_order_relaxed) + row * size;
-}
-
-FR_INLINE void enqueue(const row_finder *finder, row_queue *queue, size_t slot,
-                       const fr_order_entry *entry) {
-    size_t row;
-    queue->ids[slot] = entry->id;
-    const fr_block_columns *columns = find_row(finder, entry->id, &row);
-    FR_PREFETCH(queue->locals[slot] = cell_in(&columns->local, row, finder->local_size));
-    FR_PREFETCH_TO_WRITE(queue->worlds[slot] = cell_in(&columns->world, row, finder->world_size));
-    const char *parent = NULL;
-    if (entry->parent != 0) {
-        columns = find_row(finder, entry->parent, &row);
-        parent = cell_in(&columns->world, row, finder->world_size);
-    }
-    queue->parents[slot] = parent;
-}
-
-/* What the callback records is ordered by entity index, so neither cuts nor the order show. */
-FR_INLINE void compute(const propagate_job *job, fr_scope *scope, size_t id, void *world,
-                       const void *local, const void *parent_world) {
-    scope->order.row = id;
-    job->desc.fn(world, local, parent_world, job->desc.context);
-    fr_after_callback(scope);
-}
-
-FR_INLINE void dequeue(const propagate_job *job, fr_scope *scope, const row_queue *queue,
-                       size_t slot) {
-    compute(job, scope, queue->ids[slot], queue->worlds[slot], queue->locals[slot],
-            queue->parents[slot]);
-}
-
-static void compute_rows(const propagate_job *job, fr_scope *scope, const fr_entry_run *run,
-                         const fr_entry_run *end) {
-    const fr_propagation *state = job->state;
-    const row_finder finder = {job,
-                               fr_record_at(job->world->entities, 0),
-                               state->columns.items,
-                               job->tick,
-                               state->local->size,
-                               state->world->size};
-    row_queue queue;
-    size_t queued = 0;
-    for (; run < end; run++) {
-        const fr_order_entry *entry = &state->order.entries.items[run->first];
-        const fr_order_entry *stop = entry + run->count;
-        for (; entry < stop && queued < LOOKAHEAD; entry++, queued++) {
-            enqueue(&finder, &queue, queued, entry);
-        }
-        for (; entry < stop; entry++, queued++) {
-            if (FR_LIKELY((size_t)(stop - entry) > LOOKAHEAD)) {
-                FR_PREFETCH(&finder.records[(size_t)entry[LOOKAHEAD].id - 1]);
-            }
-            dequeue(job, scope, &queue, queued % LOOKAHEAD);
-            enqueue(&finder, &queue, queued % LOOKAHEAD, entry);
-        }
-    }
-    for (size_t i = queued - fr_min(queued, LOOKAHEAD); i < queued; i++) {
-        dequeue(job, scope, &queue, i % LOOKAHEAD);
-    }
-}
 
 /* The node has the type. A write is noted in the stamps. */
 static char *value_of(const propagate_job *job, fr_component *component, fr_node_id id,
@@ -135,9 +33,64 @@ static char *value_of(const propagate_job *job, fr_component *component, fr_node
     const uint32_t location = fr_record_location(fr_record_at(job->world->entities, id - 1));
     const fr_block *block = fr_block_at(&job->world->components->blocks, location);
     const fr_column *column = fr_column_of(block->archetype, component->type->id);
-    fr_stamps_raise(job->world->components, block->archetype, fr_row_in(block, location), column, 1,
-                    written ? job->tick : 0);
+    if (written) {
+        fr_stamps_raise(job->world->components, block->archetype, fr_row_in(block, location),
+                        column, 1, job->tick);
+    }
     return fr_cell(fr_row_in(block, location), column);
+}
+
+static FR_NOINLINE const char *find_parent_world(const propagate_job *job,
+                                                 const fr_order_entry *entry) {
+    const fr_node_order *order = &job->state->order;
+    const fr_node_id parent = order->parents.items[entry - order->entries.items];
+    return parent != 0 ? value_of(job, job->state->world, parent, false) : NULL;
+}
+
+/* What the callback records is ordered by entity index, so neither cuts nor the order show. */
+FR_INLINE void compute(const propagate_job *job, fr_scope *scope, size_t id, void *world,
+                       const void *local, const void *parent_world) {
+    scope->order.row = id;
+    job->desc.fn(world, local, parent_world, job->desc.context);
+    fr_after_callback(scope);
+}
+
+FR_INLINE void compute_entry(const propagate_job *job, fr_scope *scope,
+                             const fr_order_entry *entries, const fr_order_entry *entry) {
+    const char *parent = NULL;
+    if (entry->parent_at != FR_NO_PARENT) {
+        parent = entries[entry->parent_at].world;
+        parent = FR_LIKELY(parent != NULL) ? parent : find_parent_world(job, entry);
+    }
+    compute(job, scope, entry->id, entry->world, entry->local, parent);
+}
+
+FR_INLINE void fetch_values(const fr_order_entry *entry) {
+    FR_PREFETCH(entry->local);
+    FR_PREFETCH_TO_WRITE(entry->world);
+}
+
+/* A long run fetches ahead in itself. Its first entries are fetched some runs before. */
+static FR_NOINLINE void compute_rows(const propagate_job *job, fr_scope *scope,
+                                     const fr_entry_run *run, const fr_entry_run *end) {
+    const fr_order_entry *entries = job->state->order.entries.items;
+    for (const fr_entry_run *ahead = run; run < end; run++) {
+        for (; ahead < end && ahead->before < run->before + LOOKAHEAD; ahead++) {
+            for (uint32_t i = 0; i < fr_min(ahead->count, LOOKAHEAD); i++) {
+                fetch_values(&entries[ahead->first + i]);
+            }
+        }
+        const fr_order_entry *entry = entries + run->first;
+        const fr_order_entry *stop = entry + run->count;
+        for (const fr_order_entry *last = stop - fr_min(run->count, LOOKAHEAD); entry < last;
+             entry++) {
+            fetch_values(entry + LOOKAHEAD);
+            compute_entry(job, scope, entries, entry);
+        }
+        for (; entry < stop; entry++) {
+            compute_entry(job, scope, entries, entry);
+        }
+    }
 }
 
 /* For when either type is sparse. */
@@ -146,12 +99,53 @@ static void compute_one_by_one(const propagate_job *job, fr_scope *scope, const 
     const fr_propagation *state = job->state;
     for (; run < end; run++) {
         for (uint32_t i = 0; i < run->count; i++) {
-            const fr_order_entry entry = state->order.entries.items[run->first + i];
-            compute(job, scope, entry.id, value_of(job, state->world, entry.id, true),
-                    value_of(job, state->local, entry.id, false),
-                    entry.parent != 0 ? value_of(job, state->world, entry.parent, false) : NULL);
+            const fr_order_entry *entry = &state->order.entries.items[run->first + i];
+            compute(job, scope, entry->id, value_of(job, state->world, entry->id, true),
+                    value_of(job, state->local, entry->id, false), find_parent_world(job, entry));
         }
     }
+}
+
+/* ---- Noting the writes ---- */
+
+static void stamp_blocks(const propagate_job *job, const fr_entry_run *run,
+                         const fr_entry_run *end) {
+    const fr_order_entry *entries = job->state->order.entries.items;
+    const fr_record *records = fr_record_at(job->world->entities, 0);
+    fr_stamp *stamped = job->state->stamped.items;
+    const uint64_t tick = job->tick;
+    for (; run < end; run++) {
+        const fr_order_entry *entry = entries + run->first;
+        for (const fr_order_entry *stop = entry + run->count; entry < stop; entry++) {
+            const uint32_t location = fr_record_location(&records[entry->id - 1]);
+            fr_stamp *seen = &stamped[location >> FR_LOCATION_BITS];
+            if (FR_UNLIKELY(atomic_load_explicit(seen, memory_order_relaxed) != tick)) {
+                atomic_store_explicit(seen, tick, memory_order_relaxed);
+                value_of(job, job->state->world, entry->id, true);
+            }
+        }
+    }
+}
+
+/* Where nearly all rows are computed, it costs less to stamp all blocks than to find theirs. */
+static bool stamp_if_nearly_all(const propagate_job *job, uint32_t computed) {
+    const fr_propagation *state = job->state;
+    if (!fr_keeps_addresses(state) || computed < state->order.entries.count / 2) {
+        return false;
+    }
+    fr_query_refresh(state->query);
+    if (computed + (size_t)computed / 8 < fr_matches_rows(state->query)) {
+        return false;
+    }
+    FR_EACH_MATCH (match, state->query) {
+        const fr_archetype *archetype = match->archetype;
+        const fr_column *column = fr_column_of(archetype, job->desc.world);
+        FR_EACH_SPAN (span, archetype, 0, archetype->count) {
+            fr_stamps_raise(job->world->components, archetype, span.row, column, span.count,
+                            job->tick);
+        }
+    }
+    return true;
 }
 
 static void note_writes(const propagate_job *job, const fr_entry_run *run,
@@ -171,6 +165,8 @@ static void note_writes(const propagate_job *job, const fr_entry_run *run,
     }
 }
 
+/* ---- Sharing out ---- */
+
 /* The first run that has at least that many entries before it. */
 static const fr_entry_run *run_from(const fr_entry_runs *runs, size_t entries) {
     size_t place = 0;
@@ -186,21 +182,22 @@ static void compute_piece(size_t begin, size_t end, uint32_t thread, void *conte
     const fr_entry_run *stop = run_from(job->runs, end);
     fr_scope *scope = fr_scope_of(job->world->env);
     scope->order.step = job->step;
-    if (job->state->local->sparse || job->state->world->sparse) {
+    if (!fr_keeps_addresses(job->state)) {
         compute_one_by_one(job, scope, first, stop);
     } else {
+        if (!job->stamped) {
+            stamp_blocks(job, first, stop);
+        }
         compute_rows(job, scope, first, stop);
     }
     note_writes(job, first, stop);
 }
 
-/* ---- Sharing out ---- */
-
 /* A subtree is cut until it fits a piece. But the trunk is serial, so once that has filled a piece,
  * as long chains make it do, only what exceeds a thread's share is cut. False if there is no
  * memory. */
 static bool cut_subtrees(fr_propagation *state, fr_memory *memory, uint32_t piece, uint32_t share) {
-    const fr_order_entry *entries = state->order.entries.items;
+    const fr_node_id *parents = state->order.parents.items;
     const uint32_t *sizes = state->order.sizes.items;
     uint32_t trunk = 0;
     state->trunk.count = 0;
@@ -212,8 +209,7 @@ static bool cut_subtrees(fr_propagation *state, fr_memory *memory, uint32_t piec
             const bool is_trunk = sizes[first] > (trunk < piece ? piece : share);
             next = first + (is_trunk ? 1 : sizes[first]);
             /* Between siblings lie only whole subtrees, which then need no looking at. */
-            if (!is_trunk && end - first > piece &&
-                entries[first + piece].parent == entries[first].parent) {
+            if (!is_trunk && end - first > piece && parents[first + piece] == parents[first]) {
                 next = first + piece;
             }
             while (!is_trunk && next < end && next - first < piece && sizes[next] <= piece) {
@@ -258,17 +254,19 @@ fr_result fr_propagate(fr_hierarchy *hierarchy, fr_ranges *ranges, const fr_scop
     if (result != FR_OK) {
         return result;
     }
-    if (!FR_EXTEND(&env->memory, &state->columns, world->components->blocks.all.count)) {
+    if (!FR_EXTEND(&env->memory, &state->stamped, world->components->blocks.all.count)) {
         return fr_no_memory();
     }
     fr_node_set_clear(&state->marked);
     state->fn = desc->fn;
     state->since = fr_clock_advance(world->components);
+    state->located_at = state->since;
     const uint32_t total = fr_entry_runs_total(&state->subtrees);
     if (total == 0) {
         return FR_OK;
     }
-    propagate_job job = {world, state, .desc = *desc, state->since + 1, fr_take_step(env)};
+    propagate_job job = {world, state, .desc = *desc, state->since + 1, .step = fr_take_step(env)};
+    job.stamped = stamp_if_nearly_all(&job, total);
     const uint32_t share = (uint32_t)fr_divide_up(total, env->thread_count);
     const uint32_t piece = (uint32_t)fr_divide_up(share, PIECES_PER_THREAD);
     if (share < total && cut_subtrees(state, &env->memory, piece, share)) {

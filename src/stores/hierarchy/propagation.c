@@ -20,7 +20,7 @@ static void shrink(fr_propagation *state, fr_memory *memory, uint32_t end) {
     FR_RELEASE_ARRAY(memory, &state->subtrees);
     FR_RELEASE_ARRAY(memory, &state->trunk);
     FR_RELEASE_ARRAY(memory, &state->branches);
-    FR_RELEASE_ARRAY(memory, &state->columns);
+    FR_RELEASE_ARRAY(memory, &state->stamped);
 }
 
 static fr_result start(fr_hierarchy *hierarchy, fr_propagation *state) {
@@ -29,7 +29,7 @@ static fr_result start(fr_hierarchy *hierarchy, fr_propagation *state) {
     if (!FR_RESERVE(memory, &hierarchy->propagations, hierarchy->propagations.count + 1) ||
         !reserve_ids(state, memory,
                      fr_min(fr_entities_used(world->entities), world->entities->prepared) + 1) ||
-        !fr_ticks_start(world->components, state->local)) {
+        !fr_ticks_start(world->components, state->local, false)) {
         shrink(state, memory, 0);
         return fr_no_memory();
     }
@@ -146,7 +146,7 @@ size_t fr_propagations_bytes(const fr_hierarchy *hierarchy) {
         bytes += fr_node_set_bytes(&state->marked) + fr_node_order_bytes(&state->order) +
                  fr_node_set_bytes(&state->changed) + FR_ARRAY_BYTES(&state->subtrees) +
                  FR_ARRAY_BYTES(&state->trunk) + FR_ARRAY_BYTES(&state->branches) +
-                 FR_ARRAY_BYTES(&state->columns);
+                 FR_ARRAY_BYTES(&state->stamped);
     }
     return bytes;
 }

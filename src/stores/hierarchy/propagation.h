@@ -15,13 +15,6 @@ typedef struct fr_entry_run {
 
 typedef FR_ARRAY_OF(fr_entry_run) fr_entry_runs;
 
-/* Where a block has the two types, as found by any thread in the call that has this tick. */
-typedef struct fr_block_columns {
-    _Atomic uint64_t tick;
-    _Atomic(char *) local;
-    _Atomic(char *) world;
-} fr_block_columns;
-
 /* All simulation systems share one state for a pair of types, and everyone else another. */
 #define FR_SIMULATION_READER 1U
 
@@ -36,6 +29,7 @@ typedef struct fr_propagation {
      * may take no part. */
     fr_node_set marked;
     fr_node_order order;
+    uint64_t located_at; /* the tick up to which the order's addresses have followed the rows */
 
     /* Scratch space. */
     fr_query *query;     /* of the archetypes that have both types, sparse ones aside */
@@ -43,7 +37,7 @@ typedef struct fr_propagation {
     fr_entry_runs subtrees;
     fr_entry_runs trunk;
     fr_entry_runs branches;
-    FR_ARRAY_OF(fr_block_columns) columns; /* by block id */
+    FR_ARRAY_OF(fr_stamp) stamped; /* by block id: the tick of the last call that stamped it */
 } fr_propagation;
 
 static inline bool fr_node_has_type(const fr_archetype *archetype, const fr_component *component,

@@ -56,7 +56,7 @@ static void list_tops(numbering *job, const fr_world *world, const fr_entry_runs
 static void number_top(numbering *job, const fr_hierarchy *hierarchy, fr_node_id root, bool whole) {
     const fr_node_order *order = job->order;
     for (fr_node_id id = root; id != 0;) {
-        const uint32_t position = id < order->positions.count ? order->positions.items[id] : 0;
+        const uint32_t position = fr_node_order_position(order, id);
         const bool numbered = position != 0 && (whole || id == root);
         if (numbered) {
             job->numbers.items[position] = ++job->last;

@@ -4,6 +4,7 @@
 
 #include "stores/hierarchy/propagation.h"
 #include "stores/resource_readers.h"
+#include "world/storage/delta.h"
 #include "world/storage/values.h"
 
 /* The oldest ticks at which any reader looked at a type's changes, and at its additions. */
@@ -40,6 +41,9 @@ static uint64_t look_of_propagation(const gathering *job, const fr_propagation *
 }
 
 static void note_look(gathering *job, const fr_component *component, bool added, uint64_t look) {
+    if (added ? !component->tracks_added : !component->tracked) {
+        return;
+    }
     unread_since *since = &job->types.items[component->index];
     uint64_t *oldest = added ? &since->added : &since->changed;
     *oldest = *oldest != 0 && *oldest < look ? *oldest : look;
@@ -98,7 +102,7 @@ FR_INLINE void push_if_unread(gathering *job, const fr_component *component, unr
     }
 }
 
-/* Most rows of a block that moved have not changed, so a loop of its own passes over them. */
+/* Most rows of a written block may not have changed, so a loop of its own passes over them. */
 static size_t count_unchanged(const fr_component *component, uint64_t since,
                               const fr_entity *handles, size_t count) {
     size_t i = 0;
@@ -123,16 +127,12 @@ static bool add_unread_rows(gathering *job, const fr_component *component,
                             const fr_archetype *archetype, uint64_t oldest) {
     const unread_since since = job->types.items[component->index];
     const fr_column *column = fr_column_of(archetype, component->type->id);
-    FR_EACH_SPAN (span, archetype, 0, archetype->count) {
-        for (fr_row row = span.row; row.index < span.count; row.index += FR_BLOCK_ROWS) {
-            const size_t count = fr_block_changed(archetype, row, column, oldest)
-                                     ? fr_min(span.count - row.index, FR_BLOCK_ROWS)
-                                     : 0;
-            if (!fr_records_reserve_items(job->records, job->memory, count)) {
-                return false;
-            }
-            push_unread(job, component, since, fr_handles(row), count);
+    fr_delta delta = fr_delta_since(job->components, archetype, column, oldest);
+    while (fr_delta_next(&delta)) {
+        if (!fr_records_reserve_items(job->records, job->memory, delta.rows.count)) {
+            return false;
         }
+        push_unread(job, component, since, fr_handles(delta.rows.row), delta.rows.count);
     }
     return true;
 }
@@ -140,7 +140,7 @@ static bool add_unread_rows(gathering *job, const fr_component *component,
 static bool add_ticks(gathering *job, const fr_component *component) {
     const unread_since since = job->types.items[component->index];
     const uint64_t oldest = fr_min64(since.changed - 1, since.added - 1) + 1;
-    if (oldest == 0 || !component->tracked) {
+    if (oldest == 0) {
         return true;
     }
     fr_key_room room;

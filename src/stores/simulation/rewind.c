@@ -37,7 +37,7 @@ static bool follow_types(fr_simulation *simulation, fr_state_entry *entry) {
     bool tracked = true;
     for (fr_key_filter filter = {0}; tracked && kind == FR_KEY_QUERY && entry->query == NULL &&
                                      fr_key_next_filter(entry->key, components, &filter);) {
-        tracked = fr_ticks_start(components, filter.component);
+        tracked = fr_ticks_start(components, filter.component, filter.added);
     }
     return tracked;
 }
@@ -183,7 +183,9 @@ static void rewind_ticks(rewinding *job, const fr_state_entry *entry) {
         const uint64_t added = tick_of(job, value.added) + 1;
         if (stamp_value(job, component, value.index, fr_max64(changed, added))) {
             *fr_changed_at(component, value.index) = changed;
-            *fr_added_at(component, value.index) = added;
+            if (component->tracks_added) {
+                *fr_added_at(component, value.index) = added;
+            }
         }
     }
 }

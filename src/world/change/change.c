@@ -33,7 +33,8 @@ FR_INLINE fr_result add(fr_world *world, fr_archetype *source, fr_entity entity,
     if (found != FR_OK) {
         return found;
     }
-    const uint32_t watchers = fr_edge_watchers(world->components, edge);
+    const uint32_t watchers =
+        fr_serve_filters(world, edge, fr_edge_watchers(world->components, edge), entity);
     return fr_add_along(world, edge, watchers, entity, stage, values, count) ? FR_OK
                                                                              : fr_no_memory();
 }

@@ -51,6 +51,24 @@ FR_INLINE void fr_replace_value(const fr_world *world, const fr_edge *edge,
 void fr_put_sparse_value(const fr_world *world, const fr_edge_type *type, fr_entity entity,
                          const void *value, uint32_t watchers);
 
+/* Change filters are the commonest watcher. Where they are the only one, this sets the ticks of the
+ * types that the entity is about to gain, which nothing reads unless it does. It gives the watchers
+ * that are left. */
+FR_INLINE uint32_t fr_serve_filters(const fr_world *world, const fr_edge *edge, uint32_t watchers,
+                                    fr_entity entity) {
+    if (FR_LIKELY(watchers != world->components->ticks_watcher)) {
+        return watchers;
+    }
+    const fr_edge_type *type = edge->types;
+    for (const fr_edge_type *end = type + edge->type_count; type < end; type++) {
+        if (type->component->tracked && !type->replaces &&
+            !fr_try_mark_added(type->component, fr_index_of(entity), world->components->clock)) {
+            return watchers;
+        }
+    }
+    return 0;
+}
+
 /* False if there is no memory. */
 FR_INLINE bool fr_add_along(fr_world *world, fr_edge *edge, uint32_t watchers, fr_entity entity,
                             fr_entity_stage stage, const fr_value *values, size_t count) {
@@ -239,7 +257,7 @@ FR_INLINE fr_entity fr_try_create(fr_world *world, const fr_value *values, size_
     }
     const fr_entity entity = fr_entities_peek(world->entities, 0);
     const bool made =
-        FR_LIKELY(watchers == 0)
+        FR_LIKELY(watchers == 0) || fr_serve_filters(world, edge, watchers, entity) == 0
             ? fr_add_along(world, edge, 0, entity, FR_ENTITY_NEW, values, count)
             : fr_add_along(world, edge, watchers, entity, FR_ENTITY_NEW, values, count);
     return made ? entity : FR_NO_ENTITY;
@@ -256,7 +274,7 @@ FR_INLINE bool fr_try_add(fr_world *world, fr_entity entity, const fr_value *val
     /* In place, one value might point at a cell that another overwrites. */
     return fr_edge_is_ready(world, edge, &watchers) &&
            (count == 1 || (edge->target != source && (watchers & FR_WATCHER_SPARSE) == 0)) &&
-           (FR_LIKELY(watchers == 0)
+           (FR_LIKELY(watchers == 0) || fr_serve_filters(world, edge, watchers, entity) == 0
                 ? fr_add_along(world, edge, 0, entity, FR_ENTITY_CREATED, values, count)
                 : fr_add_along(world, edge, watchers, entity, FR_ENTITY_CREATED, values, count));
 }

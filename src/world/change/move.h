@@ -41,31 +41,13 @@ static inline uint32_t fr_batch_of_moves_add(const fr_world *world, fr_archetype
 /* At most `total` entities are in the whole batch. */
 bool fr_move_plan_stores(const fr_world *world, const fr_move *move, size_t total);
 
-/* Change filters are the commonest watcher, so for one entity they are served without a call. */
-FR_INLINE bool fr_move_only_ticks(const fr_world *world, const fr_move *move, uint32_t watchers) {
-    return move->count == 1 && watchers == world->components->ticks_watcher;
-}
-
-FR_INLINE bool fr_move_has_ticks(const fr_move *move) {
-    const fr_edge_type *type = move->edge->types;
-    for (const fr_edge_type *end = type + move->edge->type_count; type < end; type++) {
-        if (type->component->tracked &&
-            !fr_ticks_have_room(type->component, fr_index_of(*move->entities))) {
-            return false;
-        }
-    }
-    return true;
-}
-
 /* The target gets `rows` more rows in the whole batch. False if there is no memory. */
 FR_INLINE bool fr_move_plan(fr_world *world, const fr_move *move, uint32_t watchers, size_t rows,
                             size_t total) {
     const fr_edge *edge = move->edge;
     return (edge->target == edge->source ||
             fr_rows_reserve(world->components, edge->target, rows)) &&
-           (FR_LIKELY(watchers <= FR_USER_WATCHERS) ||
-            (fr_move_only_ticks(world, move, watchers) && fr_move_has_ticks(move)) ||
-            fr_move_plan_stores(world, move, total));
+           (FR_LIKELY(watchers <= FR_USER_WATCHERS) || fr_move_plan_stores(world, move, total));
 }
 
 /* Where a new value goes, once the move is planned. `row` is the entity's in the target. */
@@ -105,19 +87,8 @@ void fr_move_commit_stores(const fr_world *world, const fr_move *move);
 
 FR_INLINE void fr_move_commit_watchers(const fr_world *world, const fr_move *move,
                                        uint32_t watchers) {
-    const fr_component_manager *components = world->components;
-    const fr_edge *edge = move->edge;
-    if (FR_LIKELY(watchers <= FR_USER_WATCHERS)) {
-        return;
-    }
-    if (!fr_move_only_ticks(world, move, watchers)) {
+    if (FR_UNLIKELY(watchers > FR_USER_WATCHERS)) {
         fr_move_commit_stores(world, move);
-        return;
-    }
-    for (const fr_edge_type *type = edge->types; type < edge->types + edge->type_count; type++) {
-        if (type->component->tracked && !type->replaces) {
-            fr_mark_added(type->component, fr_index_of(*move->entities), components->clock);
-        }
     }
 }
 

@@ -272,7 +272,8 @@ static bool track_filtered_types(const fr_query *query) {
     bool tracked = true;
     for (uint32_t i = 0; tracked && i < query->access_count; i++) {
         tracked = (query->access[i].uses & FR_USE_FILTER) == 0 ||
-                  fr_ticks_start(query->components, query->access[i].component);
+                  fr_ticks_start(query->components, query->access[i].component,
+                                 (query->access[i].uses & FR_USE_ADDED) != 0);
     }
     return tracked;
 }

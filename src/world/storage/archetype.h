@@ -30,14 +30,15 @@ typedef struct fr_row {
 
 typedef struct fr_archetype {
     fr_map_node node;
-    FR_ARRAY_OF(char *) chunks; /* perhaps more than are in use */
-    const fr_column **lookup;   /* by type id, with linear probing */
+    char *first_chunk;        /* so that a view of a small archetype reads one cache line of it */
+    const fr_column **lookup; /* by type id, with linear probing */
     uint32_t lookup_mask;
     uint32_t count;
     uint32_t chunk_rows; /* in a full chunk */
     uint32_t type_count;
+    fr_column *columns;         /* the handles, then the types in order of name; tags have size 0 */
+    FR_ARRAY_OF(char *) chunks; /* perhaps more than are in use */
 
-    fr_column *columns; /* the handles, then the types in order of name; tags have size 0 */
     /* The next row to be added, if there is room for it. */
     fr_row end;
     uint32_t end_location;
@@ -52,7 +53,8 @@ typedef struct fr_archetype {
     uint64_t watched_at;
     uint64_t planned_in;
 
-    FR_ARRAY_OF(uint32_t) blocks; /* their ids, in order of row */
+    FR_ARRAY_OF(uint32_t) blocks;     /* their ids, in order of row */
+    FR_ARRAY_OF(uint16_t) move_ticks; /* by position, if kept: see world/storage/stamps.h */
     size_t row_bytes;
     uint32_t allocated_rows; /* in each of `chunks` */
     uint32_t hides;
@@ -84,7 +86,7 @@ FR_INLINE const fr_column *fr_column_of(const fr_archetype *archetype, fr_type t
 /* Most archetypes have one chunk, and need no division. */
 FR_INLINE fr_row fr_row_at(const fr_archetype *archetype, uint32_t position) {
     if (FR_LIKELY(position < archetype->chunk_rows)) {
-        return (fr_row){archetype->chunks.items[0], position};
+        return (fr_row){archetype->first_chunk, position};
     }
     /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a chunk has at least one row */
     return (fr_row){archetype->chunks.items[position / archetype->chunk_rows],

@@ -41,6 +41,9 @@ typedef struct fr_sparse_set {
     fr_link link;
 } fr_sparse_set;
 
+/* See world/storage/ticks.h. */
+typedef FR_ARRAY_OF(struct fr_tick_page *) fr_tick_table;
+
 typedef struct fr_component {
     /* Where its column is in each block, or NULL: see world/storage/blocks.h. */
     FR_ARRAY_OF(char *) columns;
@@ -50,14 +53,16 @@ typedef struct fr_component {
     bool sparse;
     /* Only a sparse type: it is in no hash, comparison, snapshot, save or clone. */
     bool transient;
-    bool local;     /* transient, and kept by the entities that survive a restore */
-    bool stored;    /* whether room was ever made for it, which settles `sparse` */
-    bool tracked;   /* whether `ticks` is kept: see world/storage/ticks.h */
-    uint32_t index; /* in order of first use, which must never show */
+    bool local;        /* transient, and kept by the entities that survive a restore */
+    bool stored;       /* whether room was ever made for it, which settles `sparse` */
+    bool tracked;      /* whether `changed` is kept */
+    bool tracks_added; /* whether `added` is too */
+    uint32_t index;    /* in order of first use, which must never show */
     uint32_t watchers[FR_CHANGE_KINDS];
     uint32_t block_count;   /* those that have its column */
     struct fr_marks *marks; /* NULL unless it is indexed: see world/storage/marks.h */
-    FR_ARRAY_OF(struct fr_tick_page *) ticks;
+    fr_tick_table changed;
+    fr_tick_table added;
     FR_ARRAY_OF(struct fr_archetype *) archetypes; /* those that have it, in no order */
     fr_hooks *hooks;                               /* NULL for plain data */
     /* Only a placed type has it: room for a replaced value, until its observers have seen it. */

@@ -60,7 +60,9 @@ typedef struct fr_component_manager {
     uint64_t reset_at;     /* readers that last looked before this tick see everything */
     fr_stamp_tree written; /* by archetype id */
     uint64_t revised_at;   /* the last tick at which an archetype was deleted, or hooks were set */
-    uint64_t identity;     /* unique in the process, unlike its address: whose ticks these are */
+    uint64_t
+        chunk_moved_at; /* the last tick at which checked mode moved one, which stamps nothing */
+    uint64_t identity;  /* unique in the process, unlike its address: whose ticks these are */
 
     FR_ARRAY_OF(fr_archetype *) archetypes; /* by id, with gaps; not the root */
     size_t first_gap;                       /* no id below it is free */

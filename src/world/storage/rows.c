@@ -34,6 +34,7 @@ void fr_rows_release_chunk(fr_component_manager *manager, char *chunk, size_t by
 
 /* Follows each change to the count of rows, or to the chunks. */
 static void find_end(fr_archetype *archetype) {
+    archetype->first_chunk = archetype->chunks.count > 0 ? archetype->chunks.items[0] : NULL;
     if (archetype->count == archetype->capacity) {
         archetype->end = (fr_row){0};
         archetype->end_location = 0;
@@ -53,6 +54,9 @@ static void keep_chunks(fr_component_manager *manager, fr_archetype *archetype, 
         fr_rows_release_chunk(manager, archetype->chunks.items[--archetype->chunks.count],
                               archetype->chunk_bytes);
         archetype->capacity -= archetype->allocated_rows;
+    }
+    if (fewer && kept == 0) {
+        FR_RELEASE_ARRAY(&manager->env->memory, &archetype->move_ticks);
     }
     if (fewer) {
         fr_blocks_update(&manager->blocks, &manager->env->memory, archetype, false);
@@ -99,6 +103,7 @@ static bool resize_first_chunk(fr_component_manager *manager, fr_archetype *arch
     archetype->chunks.items[0] = chunk;
     archetype->chunks.count = 1;
     archetype->capacity = rows;
+    archetype->move_ticks.count = 0; /* every row has moved */
     fr_blocks_update(&manager->blocks, &manager->env->memory, archetype, true);
     find_end(archetype);
     return true;
@@ -181,6 +186,7 @@ void fr_rows_assign(fr_component_manager *manager, fr_archetype *archetype, uint
                             manager->clock);
         }
     }
+    fr_stamp_moves(manager, archetype, position, count);
     set_count(manager, archetype, (uint32_t)fr_max(archetype->count, end));
     find_end(archetype);
 }
@@ -212,6 +218,7 @@ void fr_rows_trim(fr_component_manager *manager, fr_archetype *archetype) {
     }
     FR_SHRINK(&manager->env->memory, &archetype->chunks);
     FR_SHRINK(&manager->env->memory, &archetype->blocks);
+    FR_RELEASE_ARRAY(&manager->env->memory, &archetype->move_ticks);
 }
 
 bool fr_rows_move_chunk(fr_component_manager *manager, fr_archetype *archetype, uint32_t position) {
@@ -228,6 +235,7 @@ bool fr_rows_move_chunk(fr_component_manager *manager, fr_archetype *archetype, 
     const size_t stamps = archetype->columns[0].stamps_offset;
     memcpy(chunk + stamps, old + stamps, archetype->chunk_bytes - stamps);
     archetype->chunks.items[number] = chunk;
+    manager->chunk_moved_at = manager->clock;
     fr_blocks_follow_chunk(&manager->blocks, &manager->env->memory, archetype, number);
     find_end(archetype);
     return true;

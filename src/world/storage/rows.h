@@ -30,12 +30,12 @@ FR_INLINE void fr_rows_append(fr_component_manager *manager, fr_archetype *arche
         return;
     }
     const fr_entity entity = *entities;
-    fr_record_set_location(fr_record_at(manager->entities, fr_index_of(entity)),
-                           archetype->end_location++);
+    const uint32_t location = archetype->end_location++;
+    fr_record_set_location(fr_record_at(manager->entities, fr_index_of(entity)), location);
     archetype->end.index = row.index + 1;
     archetype->count++;
     manager->version++;
-    fr_stamp_row(manager, archetype, row);
+    fr_stamp_row(manager, archetype, row, location);
     *fr_handles(row) = entity;
 }
 
@@ -69,7 +69,7 @@ FR_INLINE void fr_rows_fill_hole(const fr_component_manager *manager, const fr_a
                                  fr_row hole, uint32_t location, fr_row last, bool by_hooks) {
     const fr_entity moved = *fr_handles(last);
     fr_record_set_location(fr_record_at(manager->entities, fr_index_of(moved)), location);
-    fr_stamp_row(manager, archetype, hole);
+    fr_stamp_row(manager, archetype, hole, location);
     *fr_handles(hole) = moved;
     const fr_column *end = archetype->columns + archetype->type_count;
     for (const fr_column *column = archetype->columns + 1; column <= end; column++) {

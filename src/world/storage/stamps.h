@@ -4,6 +4,9 @@
  * stamp of the handles stands for all columns: it moves when rows do. Stamps are kept once anything
  * needs them, and only serve to skip blocks. A tracked type also has exact ticks (ticks.h).
  *
+ * A few moves stamp most blocks. So an archetype whose changes someone searches also keeps, for
+ * each row, the tick of its last move (delta.h).
+ *
  * Each chunk and each archetype also has one stamp for all its columns, so that a search costs by
  * what was written. An archetype's also moves when it merely loses its last row. */
 #ifndef FR_WORLD_STORAGE_STAMPS_H
@@ -88,14 +91,38 @@ static inline uint64_t fr_clock_horizon(const fr_component_manager *manager, uin
 
 /* The rest is for the driver, while no pass runs. */
 
+/* Only the low bits are kept. The test build keeps fewer, so that they wrap. */
+#define FR_MOVE_TICK_SHIFT (FR_STRESS ? 10U : 0U)
+
+static inline uint16_t fr_move_tick(uint64_t tick) {
+    return (uint16_t)(tick << FR_MOVE_TICK_SHIFT);
+}
+
+/* Goes with raising the stamps of those rows' handles. */
+FR_INLINE void fr_stamp_moves(const fr_component_manager *manager, const fr_archetype *archetype,
+                              size_t position, size_t count) {
+    uint16_t *ticks = archetype->move_ticks.items;
+    const uint16_t now = fr_move_tick(manager->clock);
+    for (const size_t end = fr_min(position + count, archetype->move_ticks.count); position < end;
+         position++) {
+        ticks[position] = now;
+    }
+}
+
 void fr_stamp_handles(const fr_component_manager *manager, const fr_archetype *archetype,
                       fr_row row);
 
-/* Notes that the row holds another entity now. */
+/* Notes that the row, which is at that location, holds another entity now. */
 FR_INLINE void fr_stamp_row(const fr_component_manager *manager, const fr_archetype *archetype,
-                            fr_row row) {
-    if (FR_UNLIKELY(manager->stamping) &&
-        FR_UNLIKELY(atomic_load_explicit(fr_stamp_of(row, archetype->columns),
+                            fr_row row, uint32_t location) {
+    if (FR_LIKELY(!manager->stamping)) {
+        return;
+    }
+    if (archetype->move_ticks.count > 0) {
+        fr_stamp_moves(manager, archetype,
+                       fr_position_in(fr_block_at(&manager->blocks, location), location), 1);
+    }
+    if (FR_UNLIKELY(atomic_load_explicit(fr_stamp_of(row, archetype->columns),
                                          memory_order_relaxed) < manager->clock)) {
         fr_stamp_handles(manager, archetype, row);
     }

@@ -1,6 +1,7 @@
 /* The exact ticks at which each entity's value of a tracked type was added and last changed. They
  * go by entity index, so rows move without them, and lie in pages that exist only where the type
- * has holders. stores/ticks.c keeps the pages in step with the rows. */
+ * has holders. Those of additions are kept only once a filter asks for them. stores/ticks.c keeps
+ * the pages in step with the rows. */
 #ifndef FR_WORLD_STORAGE_TICKS_H
 #define FR_WORLD_STORAGE_TICKS_H
 
@@ -10,18 +11,21 @@
 #define FR_TICK_PAGE_SLOTS (FR_STRESS ? 4U : 128U)
 
 typedef struct fr_tick_page {
-    uint64_t changed[FR_TICK_PAGE_SLOTS];
-    uint64_t added[FR_TICK_PAGE_SLOTS];
+    uint64_t ticks[FR_TICK_PAGE_SLOTS];
     bool in_use; /* only while trimming */
 } fr_tick_page;
 
+FR_INLINE uint64_t *fr_tick_at(const fr_tick_table *table, uint32_t index) {
+    return &table->items[index / FR_TICK_PAGE_SLOTS]->ticks[index % FR_TICK_PAGE_SLOTS];
+}
+
 /* These two are for an entity that has the type, or has had room reserved. */
 FR_INLINE uint64_t *fr_changed_at(const fr_component *component, uint32_t index) {
-    return &component->ticks.items[index / FR_TICK_PAGE_SLOTS]->changed[index % FR_TICK_PAGE_SLOTS];
+    return fr_tick_at(&component->changed, index);
 }
 
 FR_INLINE uint64_t *fr_added_at(const fr_component *component, uint32_t index) {
-    return &component->ticks.items[index / FR_TICK_PAGE_SLOTS]->added[index % FR_TICK_PAGE_SLOTS];
+    return fr_tick_at(&component->added, index);
 }
 
 /* Notes that `count` neighbouring values of a type were written. Only while `stamping`. */
@@ -48,19 +52,28 @@ FR_INLINE void fr_mark_value_changed(const fr_component_manager *manager,
 
 /* The rest is for the driver, while no pass runs. False means that there is no memory. */
 
-/* Starts tracking the type, unless it is tracked already. */
-bool fr_ticks_start(fr_component_manager *manager, fr_component *component);
+/* Starts tracking the type's changes, and perhaps its additions, unless that is done already. */
+bool fr_ticks_start(fr_component_manager *manager, fr_component *component, bool added);
 bool fr_ticks_reserve(fr_memory *memory, fr_component *component, const fr_entity *entities,
                       size_t count);
 
-FR_INLINE bool fr_ticks_have_room(const fr_component *component, uint32_t index) {
+FR_INLINE bool fr_tick_table_has(const fr_tick_table *table, uint32_t index) {
     const size_t page = index / FR_TICK_PAGE_SLOTS;
-    return FR_LIKELY(page < component->ticks.count && component->ticks.items[page] != NULL);
+    return FR_LIKELY(page < table->count && table->items[page] != NULL);
 }
 
-FR_INLINE void fr_mark_added(const fr_component *component, uint32_t index, uint64_t now) {
-    *fr_changed_at(component, index) = now;
-    *fr_added_at(component, index) = now;
+FR_INLINE bool fr_try_set_tick(const fr_tick_table *table, uint32_t index, uint64_t tick) {
+    if (!fr_tick_table_has(table, index)) {
+        return false;
+    }
+    *fr_tick_at(table, index) = tick;
+    return true;
+}
+
+/* False unless there was room. */
+FR_INLINE bool fr_try_mark_added(const fr_component *component, uint32_t index, uint64_t now) {
+    return fr_try_set_tick(&component->changed, index, now) &&
+           (!component->tracks_added || fr_try_set_tick(&component->added, index, now));
 }
 
 /* Releases the pages on which no entity has the type. */

@@ -1,0 +1,44 @@
+/* Walks the rows of an archetype in which a column may differ from what it was at some tick: those
+ * of the blocks where it was written, and elsewhere those that hold another entity now. */
+#ifndef FR_WORLD_STORAGE_DELTA_H
+#define FR_WORLD_STORAGE_DELTA_H
+
+#include "world/storage/stamps.h"
+
+typedef struct fr_delta {
+    const fr_archetype *archetype;
+    const fr_column *column; /* the handles, for moved rows alone */
+    uint64_t since;
+    uint64_t clock;
+    uint32_t shared; /* the stamps tell about the rows below it; the others count as written */
+    uint32_t end;
+    bool skips_moves; /* for a caller that has other means to cover them */
+    fr_span rows;     /* the present run, which lies in one chunk */
+    bool only_moved;  /* whether the column was not written there */
+} fr_delta;
+
+static inline fr_delta fr_delta_since(const fr_component_manager *manager,
+                                      const fr_archetype *archetype, const fr_column *column,
+                                      uint64_t since) {
+    return (fr_delta){archetype,
+                      column,
+                      since,
+                      manager->clock,
+                      .shared = archetype->count,
+                      .end = archetype->count};
+}
+
+/* Whether the column, unless it is the handles, was written in the row's block after `since`. */
+FR_INLINE bool fr_block_written(const fr_archetype *archetype, fr_row row, const fr_column *column,
+                                uint64_t since) {
+    return column != archetype->columns && fr_stamp_read(fr_stamp_of(row, column)) > since;
+}
+
+/* False after the last run. */
+bool fr_delta_next(fr_delta *delta);
+
+/* Starts to keep the archetype's move ticks, or goes on to its new rows. Without them, as when
+ * there is no memory, one moved row stands for its whole block. */
+void fr_move_ticks_keep(const fr_component_manager *manager, fr_archetype *archetype);
+
+#endif

@@ -1,0 +1,131 @@
+/* Snapshots of large archetypes in which a few rows move at a time. */
+#include "behaviour.h"
+
+enum {
+    ROWS = 3000,
+    RING = 5,
+    /* More than the low bits of a row's move tick can count. */
+    LONG_AGO = 66000
+};
+
+static uint64_t hash_of(fr_registry *r) {
+    uint64_t hash = 0;
+    assert_ok(fr_world_hash(r, &hash));
+    return hash;
+}
+
+static void advance_clock(fr_registry *r, uint32_t ticks) {
+    fr_query *reader = FR_QUERY(r, FR_CHANGED(Ping));
+    for (uint32_t i = 0; i < ticks; i++) {
+        assert_ok(fr_query_each(reader, ignore_view, NULL));
+    }
+}
+
+static void only_the_rows_that_moved_are_copied(fr_registry *r) {
+    static fr_entity entities[ROWS];
+    owned_ledger *ledger = owned_register(r, suite_ledger());
+    for (int i = 0; i < ROWS; i++) {
+        entities[i] = FR_CREATE(r, FR_VALUE(Owned, owned_make(ledger, i + 1)));
+    }
+    fr_snapshot *snapshot = fr_snapshot_create(r, NULL);
+    assert_ok(fr_snapshot_take(r, snapshot));
+    /* The first retake finds that rows move. Until the next, every row counts as moved. */
+    for (int i = 0; i < 3; i++) {
+        assert_ok(fr_entity_destroy(r, entities[i]));
+        assert_ok(fr_snapshot_take(r, snapshot));
+    }
+
+    for (int i = 300; i <= 1500; i += 300) {
+        assert_ok(fr_entity_destroy(r, entities[i]));
+    }
+    ledger->copies = 0;
+    assert_ok(fr_snapshot_take(r, snapshot));
+    assert_int_equal(ledger->copies, 5);
+
+    assert_ok(fr_entity_destroy(r, entities[2000]));
+    ledger->copies = 0;
+    assert_ok(fr_snapshot_restore(r, snapshot));
+    assert_int_equal(ledger->copies, 2); /* the row that was filled, and the last */
+    for (int i = 3; i < ROWS; i++) {
+        assert_int_equal(owned_of(r, entities[i]), i <= 1500 && i % 300 == 0 ? -1 : i + 1);
+    }
+    fr_snapshot_destroy(snapshot);
+}
+
+static void a_move_is_found_however_long_ago_it_was(fr_registry *r) {
+    spawn_numbered(r, ROWS);
+    fr_snapshot *snapshot = fr_snapshot_create(r, NULL);
+    for (int i = 0; i < 3; i++) {
+        assert_ok(fr_entity_destroy(r, with_health(r, i)));
+        assert_ok(fr_snapshot_take(r, snapshot));
+    }
+    const uint64_t hash = hash_of(r);
+    static const uint32_t waits[] = {0, 62, 63, 64, 65534, 65535, 65536, LONG_AGO};
+    for (size_t i = 0; i < COUNT_OF(waits); i++) {
+        assert_ok(fr_entity_destroy(r, with_health(r, 700)));
+        advance_clock(r, waits[i]);
+        assert_ok(fr_entity_destroy(r, with_health(r, 1700)));
+        assert_ok(fr_snapshot_restore(r, snapshot));
+        assert_int_equal(hash_of(r), hash);
+    }
+    fr_snapshot_destroy(snapshot);
+}
+
+static void change_one(fr_registry *r, uint64_t *seed) {
+    const fr_entity entity = fr_entity_seek(r, test_random_below(seed, ROWS));
+    const int value = (int)test_random_below(seed, 1000);
+    const uint32_t choice = test_random_below(seed, 8);
+    if (entity == FR_NO_ENTITY || choice < 2) {
+        assert_true(FR_CREATE(r, FR_VALUE(Health, {value}), FR_VALUE(Score, {-value})));
+    } else if (choice < 4) {
+        assert_ok(fr_entity_destroy(r, entity));
+    } else if (choice < 7) {
+        assert_ok(FR_HAS(r, entity, Enemy) ? FR_REMOVE(r, entity, Enemy)
+                                           : FR_ADD_TAG(r, entity, Enemy));
+    } else {
+        FR_GET_MUT(r, entity, Score)->value = value;
+    }
+}
+
+static void a_ring_restores_exactly_while_rows_come_and_go(fr_registry *r) {
+    for (uint64_t round = 1; round <= 2 * (uint64_t)test_scale(); round++) {
+        r = suite_reopen((fr_registry_desc){.chunk_capacity = round % 2 == 0 ? 0 : 700});
+        spawn_numbered(r, ROWS);
+        fr_snapshot *ring[RING];
+        uint64_t hashes[RING] = {0};
+        for (size_t i = 0; i < RING; i++) {
+            ring[i] = fr_snapshot_create(r, NULL);
+        }
+        uint64_t seed = round;
+        for (uint32_t step = 0; step < 400; step++) {
+            for (uint32_t i = test_random_below(&seed, step % 16 == 0 ? 600 : 12); i > 0; i--) {
+                change_one(r, &seed);
+            }
+            const uint32_t slot = test_random_below(&seed, RING);
+            const uint32_t choice = test_random_below(&seed, 20);
+            if (choice == 0) {
+                assert_ok(fr_registry_trim(r));
+            } else if (choice == 1) {
+                advance_clock(r, test_random_below(&seed, 100));
+            } else if (hashes[slot] == 0 || choice < 12) {
+                assert_ok(fr_snapshot_take(r, ring[slot]));
+                hashes[slot] = hash_of(r);
+            } else {
+                assert_ok(fr_snapshot_restore(r, ring[slot]));
+                assert_int_equal(hash_of(r), hashes[slot]);
+            }
+        }
+        for (size_t i = 0; i < RING; i++) {
+            fr_snapshot_destroy(ring[i]);
+        }
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(only_the_rows_that_moved_are_copied),
+        TEST(a_move_is_found_however_long_ago_it_was),
+        TEST(a_ring_restores_exactly_while_rows_come_and_go),
+    };
+    return suite_run(tests, COUNT_OF(tests), 1);
+}
