@@ -50,6 +50,8 @@
 /* The address need not be valid. */
 #define FR_PREFETCH(address) __builtin_prefetch(address)
 #define FR_PREFETCH_TO_WRITE(address) __builtin_prefetch(address, 1)
+/* Into an outer cache, which can wait for more lines at once than the nearest. */
+#define FR_PREFETCH_FOR_LATER(address) __builtin_prefetch(address, 0, 1)
 #define FR_UNROLLED _Pragma("GCC unroll 8")
 /* For checked mode: about where the stack ends, and a function that sanitizers leave alone. */
 #define FR_STACK_END() ((uintptr_t)__builtin_frame_address(0))
@@ -62,6 +64,7 @@
 #define FR_COLD
 #define FR_PREFETCH(address) ((void)(address))
 #define FR_PREFETCH_TO_WRITE(address) ((void)(address))
+#define FR_PREFETCH_FOR_LATER(address) ((void)(address))
 #define FR_UNROLLED
 #define FR_STACK_END() ((uintptr_t) & (char){0})
 #define FR_UNSANITIZED

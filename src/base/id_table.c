@@ -2,7 +2,8 @@
 
 bool fr_id_table_set(fr_id_table *table, fr_memory *memory, uint32_t id, void *item) {
     _Atomic(fr_id_page *) *entry = &table->pages[id / FR_ID_PAGE_SIZE];
-    fr_id_page *page = atomic_load_explicit(entry, memory_order_relaxed);
+    fr_id_page *page =
+        id < FR_ID_PAGE_SIZE ? &table->first : atomic_load_explicit(entry, memory_order_relaxed);
     if (page == NULL) {
         page = FR_NEW(memory, fr_id_page);
         if (page == NULL) {

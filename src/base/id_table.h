@@ -13,11 +13,15 @@ typedef struct fr_id_page {
 
 /* All zeroes is an empty table. */
 typedef struct fr_id_table {
+    fr_id_page first; /* most games' ids all lie here, one load away */
     _Atomic(fr_id_page *) pages[(FR_MAX_ID + 1) / FR_ID_PAGE_SIZE];
 } fr_id_table;
 
 /* NULL for any id that was not set. Acquire: the item is seen as it was when it was set. */
 static inline void *fr_id_table_get(const fr_id_table *table, uint32_t id) {
+    if (FR_LIKELY(id < FR_ID_PAGE_SIZE)) {
+        return atomic_load_explicit(&table->first.items[id], memory_order_acquire);
+    }
     if (id > FR_MAX_ID) {
         return NULL;
     }

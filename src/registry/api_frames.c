@@ -37,6 +37,10 @@ static void run_hooks(fr_registry *registry, fr_scope *scope, const fr_scheduled
     }
     for (size_t i = entry->calls[phase]; i < entry->calls[phase + 1]; i++) {
         fr_service *service = registry->schedule.calls.items[i];
+        if (i + 1 < entry->calls[phase + 1]) {
+            fr_prefetch((uintptr_t)registry->schedule.calls.items[i + 1],
+                        offsetof(fr_service, init));
+        }
         announce_step(registry, service, phase);
         if (!service->registered || !service->enabled || (scope->where & FR_INTERRUPTED) != 0) {
             continue;

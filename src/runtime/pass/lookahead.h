@@ -17,6 +17,7 @@ typedef struct fr_stream {
 
 typedef struct fr_lookahead {
     size_t count;
+    bool from_memory; /* rather than from an outer cache */
     fr_stream streams[FR_MOST_STREAMS];
 } fr_lookahead;
 
@@ -26,6 +27,7 @@ FR_INLINE void fr_lookahead_plan(fr_lookahead *ahead, const fr_batch *batch,
                                  const fr_batch_archetype *matched, uint32_t position,
                                  uint32_t steps) {
     ahead->count = 0;
+    ahead->from_memory = false;
     if (matched == NULL) {
         return;
     }
@@ -43,6 +45,7 @@ FR_INLINE void fr_lookahead_plan(fr_lookahead *ahead, const fr_batch *batch,
     if (!whole && !restarts) {
         return;
     }
+    ahead->from_memory = whole;
     const size_t rows = whole ? (matched->view_rows + steps - 1) / steps : 0;
     const size_t head = FR_HEAD_BYTES / steps;
     const fr_column *last = archetype->columns + archetype->type_count;
@@ -58,7 +61,11 @@ FR_INLINE void fr_lookahead_plan(fr_lookahead *ahead, const fr_batch *batch,
 
 FR_INLINE void fr_lookahead_step(fr_lookahead *ahead) {
     for (fr_stream *stream = ahead->streams; stream < ahead->streams + ahead->count; stream++) {
-        fr_prefetch(stream->next, stream->share);
+        if (ahead->from_memory) {
+            fr_prefetch_for_later(stream->next, stream->share);
+        } else {
+            fr_prefetch(stream->next, stream->share);
+        }
         stream->next += stream->share;
     }
 }

@@ -344,6 +344,9 @@ static void run_small(fr_passes *passes) {
             mode = pass->float_mode;
             fr_float_mode_set(mode);
         }
+        if (pass->next != NULL && pass->next->query->match_count > 0) {
+            fr_match_fetch(pass->next->query, fr_match_at(pass->next->query, 0));
+        }
         history->rows = (uint32_t)fr_pass_load(pass, fr_runner_run_whole(&runner, pass));
     }
     if (FR_UNLIKELY(mode != own_mode)) {

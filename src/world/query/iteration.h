@@ -39,6 +39,7 @@ FR_INLINE bool fr_view_advance(fr_view *view) {
             return false;
         }
         fr_view_enter(view, match);
+        fr_matches_fetch_ahead(query, match);
         position = 0;
     }
     fr_view_aim(view, fr_view_span(match->archetype, position, match->archetype->count));

@@ -39,6 +39,22 @@ FR_INLINE const fr_match *fr_matches_next(const fr_query *query, const fr_match 
     return next != fr_match_at(query, query->match_count) ? next : NULL;
 }
 
+FR_INLINE void fr_match_fetch(const fr_query *query, const fr_match *match) {
+    FR_PREFETCH(match->archetype);
+    for (uint32_t i = 0; i < query->access_count; i++) {
+        FR_PREFETCH(match->columns[i]);
+    }
+}
+
+/* Precedes the views of a match. Their rows push the next one's archetype and columns out of the
+ * nearest cache, and a small view is over too soon to wait for those. */
+FR_INLINE void fr_matches_fetch_ahead(const fr_query *query, const fr_match *match) {
+    const fr_match *next = fr_matches_next(query, match);
+    if (next != NULL) {
+        fr_match_fetch(query, next);
+    }
+}
+
 /* NULL unless it is listed. */
 const fr_match *fr_matches_find(const fr_query *query, const fr_archetype *archetype);
 /* In all of them. */

@@ -86,7 +86,7 @@ FR_INLINE void fr_view_enter(fr_view *view, const fr_match *match) {
 FR_INLINE fr_span fr_view_span(const fr_archetype *archetype, uint32_t position, uint32_t end) {
     if (position == 0) {
         return (fr_span){
-            {archetype->chunks.items[0], 0}, 0, (uint32_t)fr_min(end, archetype->chunk_rows)};
+            {archetype->first_chunk, 0}, 0, (uint32_t)fr_min(end, archetype->chunk_rows)};
     }
     return fr_span_at(archetype, position, end);
 }
