@@ -98,16 +98,19 @@ static void fetch_moved_rows(const restore *r, const fr_image_table *table) {
 
 /* Any entity that arrives in a row may be gaining the row's types. `totals` is by component. */
 static bool plan_gains(const restore *r, const fr_image_table *table, size_t *totals) {
+    fr_component *watched[FR_MAX_COMPONENTS];
+    size_t count = 0;
     for (uint32_t c = 1; c <= table->type_count; c++) {
-        fr_component *component = table->archetype->columns[c].component;
-        for (fr_delta run = fr_delta_of(r->how, table, 0);
-             component->watchers[FR_GAINED] >= FR_FIRST_STORE_WATCHER && fr_delta_next(&run);) {
-            for (fr_span rows = {.position = run.rows.position};
-                 next_exchanged(&run, table, &rows);) {
-                const fr_type_change change = {component, fr_table_handles(table) + rows.position,
+        watched[count] = table->archetype->columns[c].component;
+        count += watched[count]->watchers[FR_GAINED] >= FR_FIRST_STORE_WATCHER;
+    }
+    for (fr_delta run = fr_delta_of(r->how, table, 0); count > 0 && fr_delta_next(&run);) {
+        for (fr_span rows = {.position = run.rows.position}; next_exchanged(&run, table, &rows);) {
+            for (size_t i = 0; i < count; i++) {
+                const fr_type_change change = {watched[i], fr_table_handles(table) + rows.position,
                                                rows.count};
                 if (!fr_stores_plan_gain(r->world, &change,
-                                         totals[component->index] += change.count)) {
+                                         totals[watched[i]->index] += change.count)) {
                     return false;
                 }
             }

@@ -41,33 +41,28 @@ FR_INLINE uint32_t ticks_among(const uint16_t *ticks, uint16_t first, uint16_t c
     return bits;
 }
 
-/* Positions, from `first` up to `end`. */
-typedef struct positions {
-    uint32_t first;
-    uint32_t end;
-} positions;
+FR_INLINE bool has_move_ticks(const fr_delta *delta, size_t end) {
+    return delta->clock - delta->since <= (uint64_t)UINT16_MAX >> FR_MOVE_TICK_SHIFT &&
+           end + GROUP <= delta->archetype->move_ticks.count;
+}
 
-/* Narrows some rows of a block that had a move to the first run of moved ones. It may be empty. */
-FR_INLINE positions first_moved(const fr_delta *delta, positions rows) {
-    if (delta->clock - delta->since > (uint64_t)UINT16_MAX >> FR_MOVE_TICK_SHIFT ||
-        (size_t)rows.end + GROUP > delta->archetype->move_ticks.count) {
-        return rows;
-    }
-    const uint16_t *ticks = delta->archetype->move_ticks.items;
+/* Narrows some rows of a block that had a move to the first group that has moved ones, and gives
+ * their bits. 0 if there is none. */
+FR_INLINE uint32_t first_moved(const fr_delta *delta, fr_span *rows) {
+    const uint16_t *ticks = delta->archetype->move_ticks.items + rows->position;
     const uint16_t oldest = fr_move_tick(delta->since + 1);
-    const uint16_t count = fr_move_tick(delta->clock - delta->since);
-    uint32_t first = rows.first;
-    uint32_t bits = 0;
-    while (first < rows.end && (bits = ticks_among(ticks + first, oldest, count)) == 0) {
-        first += GROUP;
+    const uint16_t ages = fr_move_tick(delta->clock - delta->since);
+    for (uint32_t first = 0; first < rows->count; first += GROUP) {
+        const uint32_t count = (uint32_t)fr_min(rows->count - first, GROUP);
+        const uint32_t bits =
+            ticks_among(ticks + first, oldest, ages) & UINT32_MAX >> (GROUP - count);
+        if (bits != 0) {
+            *rows = (fr_span){
+                {rows->row.chunk, rows->row.index + first}, rows->position + first, count};
+            return bits;
+        }
     }
-    first += bits != 0 ? fr_lowest_bit(bits) : 0;
-    uint32_t end = first;
-    while (end < rows.end && (bits = ~ticks_among(ticks + end, oldest, count)) == 0) {
-        end += GROUP;
-    }
-    end += bits != 0 ? fr_lowest_bit(bits) : 0;
-    return (positions){first, (uint32_t)fr_min(end, rows.end)};
+    return 0;
 }
 
 FR_INLINE bool is_written(const fr_delta *delta, fr_row row) {
@@ -88,11 +83,13 @@ FR_INLINE bool find_in_span(fr_delta *delta, fr_span span) {
         while (written && next.index < end && is_written(delta, next)) {
             next.index += FR_BLOCK_ROWS;
         }
-        positions rows = {base + (uint32_t)row.index, base + (uint32_t)fr_min(next.index, end)};
-        rows = written ? rows : first_moved(delta, rows);
-        if (rows.first < rows.end) {
-            delta->rows =
-                (fr_span){{row.chunk, rows.first - base}, rows.first, rows.end - rows.first};
+        fr_span rows = {row, base + (uint32_t)row.index,
+                        (uint32_t)(fr_min(next.index, end) - row.index)};
+        const bool by_row = !written && has_move_ticks(delta, (size_t)rows.position + rows.count);
+        if (!by_row || (delta->moved = first_moved(delta, &rows)) != 0) {
+            delta->searched = rows.position + rows.count;
+            delta->rows = rows;
+            delta->rows.count = by_row ? 0 : rows.count;
             delta->only_moved = !written;
             return true;
         }
@@ -100,9 +97,9 @@ FR_INLINE bool find_in_span(fr_delta *delta, fr_span span) {
     return false;
 }
 
-bool fr_delta_next(fr_delta *delta) {
+bool fr_delta_search(fr_delta *delta) {
     const uint32_t shared = (uint32_t)fr_min(delta->shared, delta->end);
-    const uint32_t next = delta->rows.position + delta->rows.count;
+    const uint32_t next = delta->searched;
     FR_EACH_SPAN (span, delta->archetype, next, shared) {
         if (fr_chunk_changed(delta->archetype, span.row.chunk, delta->since) &&
             find_in_span(delta, span)) {
@@ -110,6 +107,7 @@ bool fr_delta_next(fr_delta *delta) {
         }
     }
     delta->rows = fr_span_at(delta->archetype, (uint32_t)fr_max(next, shared), delta->end);
+    delta->searched = delta->rows.position + delta->rows.count;
     delta->only_moved = false;
     return delta->rows.count > 0;
 }

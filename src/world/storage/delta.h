@@ -12,9 +12,11 @@ typedef struct fr_delta {
     uint64_t clock;
     uint32_t shared; /* the stamps tell about the rows below it; the others count as written */
     uint32_t end;
-    bool skips_moves; /* for a caller that has other means to cover them */
-    fr_span rows;     /* the present run, which lies in one chunk */
-    bool only_moved;  /* whether the column was not written there */
+    bool skips_moves;  /* for a caller that has other means to cover them */
+    fr_span rows;      /* the present run, which lies in one chunk */
+    bool only_moved;   /* whether the column was not written there */
+    uint32_t searched; /* the rows below it have been looked at */
+    uint64_t moved;    /* those of them past the present run that moved, a bit for each */
 } fr_delta;
 
 static inline fr_delta fr_delta_since(const fr_component_manager *manager,
@@ -34,8 +36,24 @@ FR_INLINE bool fr_block_written(const fr_archetype *archetype, fr_row row, const
     return column != archetype->columns && fr_stamp_read(fr_stamp_of(row, column)) > since;
 }
 
+bool fr_delta_search(fr_delta *delta);
+
 /* False after the last run. */
-bool fr_delta_next(fr_delta *delta);
+FR_INLINE bool fr_delta_next(fr_delta *delta) {
+    if (delta->moved == 0) {
+        const bool found = fr_delta_search(delta);
+        if (delta->moved == 0) {
+            return found;
+        }
+    }
+    const uint32_t skipped = fr_lowest_bit(delta->moved);
+    const uint32_t count = fr_lowest_bit(~(delta->moved >> skipped));
+    delta->rows.row.index += delta->rows.count + skipped;
+    delta->rows.position += delta->rows.count + skipped;
+    delta->rows.count = count;
+    delta->moved >>= skipped + count;
+    return true;
+}
 
 /* Starts to keep the archetype's move ticks, or goes on to its new rows. Without them, as when
  * there is no memory, one moved row stands for its whole block. */
