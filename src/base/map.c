@@ -58,6 +58,15 @@ void fr_map_trim(fr_map *map, fr_memory *memory) {
     }
 }
 
+fr_map_node *fr_map_after(const fr_map *map, const fr_map_node *node) {
+    fr_map_node *next = node != NULL ? node->next : NULL;
+    for (size_t i = node != NULL ? (size_t)(node->hash & map->mask) + 1 : 0;
+         next == NULL && i <= map->mask; i++) {
+        next = map->buckets != NULL ? map->buckets[i] : map->only_bucket;
+    }
+    return next;
+}
+
 fr_map_node *fr_map_empty(fr_map *map) {
     fr_map_node *all = NULL;
     for (size_t i = 0; i <= map->mask; i++) {

@@ -34,6 +34,8 @@ static inline fr_map_node *fr_map_next(const fr_map_node *node) {
     return fr_map_seek(node->next, node->hash);
 }
 
+/* Walks all nodes, in no useful order, from NULL to NULL. */
+fr_map_node *fr_map_after(const fr_map *map, const fr_map_node *node);
 void fr_map_insert(fr_map *map, fr_memory *memory, fr_map_node *node, uint64_t hash);
 void fr_map_remove(fr_map *map, const fr_map_node *node);
 /* Gives back the buckets that it no longer needs. */

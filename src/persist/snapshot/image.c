@@ -84,7 +84,9 @@ static fr_image_table *find_or_make_table(fr_image *image, const fr_archetype *a
     }
     const size_t bytes = fr_table_bytes(archetype->type_count);
     char *room = fr_allocate(image->memory, bytes, _Alignof(fr_image_table));
-    return room != NULL ? fr_image_make_table(image, archetype, (fr_buffer){room, bytes}) : NULL;
+    return room != NULL
+               ? fr_image_make_table(image, archetype, (fr_buffer){room, .capacity = bytes})
+               : NULL;
 }
 
 fr_image_table *fr_image_add_rows(fr_image *image, fr_archetype *archetype, size_t rows) {

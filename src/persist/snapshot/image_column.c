@@ -12,8 +12,8 @@ static bool reserve_buffer(fr_memory *memory, const fr_image_column *column, fr_
         return false;
     }
     fr_column_move(NULL, column, bytes, buffer->bytes, kept);
-    fr_release(memory, buffer->bytes, buffer->capacity);
-    *buffer = (fr_buffer){bytes, capacity};
+    fr_buffer_release(memory, *buffer);
+    *buffer = (fr_buffer){.bytes = bytes, .capacity = capacity};
     return true;
 }
 
@@ -83,6 +83,6 @@ void fr_column_empty(fr_env *env, fr_image_column *column) {
 
 void fr_column_release(fr_env *env, fr_memory *memory, fr_image_column *column) {
     fr_column_empty(env, column);
-    fr_release(memory, column->values.bytes, column->values.capacity);
-    fr_release(memory, column->copies.bytes, column->copies.capacity);
+    fr_buffer_release(memory, column->values);
+    fr_buffer_release(memory, column->copies);
 }

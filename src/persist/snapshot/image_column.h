@@ -7,7 +7,12 @@
 typedef struct fr_buffer {
     char *bytes;
     size_t capacity;
+    bool packed; /* whether it is part of a larger allocation; see packing.h */
 } fr_buffer;
+
+static inline void fr_buffer_release(fr_memory *memory, fr_buffer buffer) {
+    fr_release(memory, buffer.packed ? NULL : buffer.bytes, buffer.capacity);
+}
 
 typedef struct fr_image_column {
     const fr_type_entry *type; /* NULL for handles */

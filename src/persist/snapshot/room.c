@@ -5,17 +5,16 @@
 /* Of the spares in one size class. */
 #define MOST_TRIED 16
 
-/* It lies in the buffer itself. */
-typedef struct fr_spare {
-    struct fr_spare *next;
-    size_t capacity;
-} fr_spare;
+static void release(fr_room *room, fr_memory *memory, fr_buffer buffer) {
+    room->since_packing += buffer.packed ? buffer.capacity : 0;
+    fr_buffer_release(memory, buffer);
+}
 
 static void add_spare(fr_room *room, fr_buffer buffer) {
     if (buffer.bytes != NULL) {
         fr_spare **list = &room->spare[fr_log2_floor(buffer.capacity)];
         fr_spare *spare = (fr_spare *)(void *)buffer.bytes;
-        *spare = (fr_spare){*list, buffer.capacity};
+        *spare = (fr_spare){*list, buffer.capacity, buffer.packed};
         *list = spare;
         room->in_tables -= buffer.capacity;
         room->spare_bytes += buffer.capacity;
@@ -26,17 +25,18 @@ static fr_buffer unlink_spare(fr_room *room, fr_spare **link) {
     fr_spare *spare = *link;
     *link = spare->next;
     room->spare_bytes -= spare->capacity;
-    return (fr_buffer){(char *)spare, spare->capacity};
+    return (fr_buffer){(char *)spare, spare->capacity, spare->packed};
 }
 
 /* At most twice as large as wanted, or empty. */
-static fr_buffer take_spare(fr_room *room, size_t wanted, size_t alignment) {
+static fr_buffer take_spare(fr_room *room, size_t wanted, size_t alignment, bool may_move) {
     const uint32_t first = fr_log2_floor(wanted);
     for (uint32_t size_class = first; size_class <= first + 1 && size_class < FR_SIZE_CLASSES;
          size_class++) {
         fr_spare **link = &room->spare[size_class];
         for (int tried = 0; *link != NULL && tried < MOST_TRIED; tried++, link = &(*link)->next) {
-            if ((*link)->capacity - wanted <= wanted && (uintptr_t)*link % alignment == 0) {
+            if ((*link)->capacity - wanted <= wanted && (uintptr_t)*link % alignment == 0 &&
+                (may_move || !(*link)->packed)) {
                 return unlink_spare(room, link);
             }
         }
@@ -48,23 +48,31 @@ static fr_buffer take_spare(fr_room *room, size_t wanted, size_t alignment) {
 static void limit_spares(fr_room *room, fr_memory *memory, size_t bytes) {
     for (size_t size_class = FR_SIZE_CLASSES; size_class-- > 0;) {
         while (room->spare_bytes > bytes && room->spare[size_class] != NULL) {
-            const fr_buffer buffer = unlink_spare(room, &room->spare[size_class]);
-            fr_release(memory, buffer.bytes, buffer.capacity);
+            release(room, memory, unlink_spare(room, &room->spare[size_class]));
         }
     }
 }
 
-/* A spare, or else a new one of `capacity` bytes. Empty if there is no memory. */
+/* A spare, or else a new one of `capacity` bytes. Empty if there is no memory. Only a column's
+ * values may be moved by packing. */
 static fr_buffer obtain(fr_room *room, fr_memory *memory, size_t wanted, size_t capacity,
-                        size_t alignment) {
-    fr_buffer buffer = take_spare(room, fr_max(wanted, FR_CACHE_LINE), alignment);
+                        size_t alignment, bool may_move) {
+    fr_buffer buffer = take_spare(room, fr_max(wanted, FR_CACHE_LINE), alignment, may_move);
     if (buffer.bytes == NULL) {
         capacity = fr_max(capacity, FR_CACHE_LINE);
         buffer.bytes = fr_allocate(memory, capacity, alignment);
         buffer.capacity = buffer.bytes != NULL ? capacity : 0;
+        room->since_packing += may_move && fr_is_packable(buffer.capacity) ? capacity : 0;
     }
     room->in_tables += buffer.capacity;
     return buffer;
+}
+
+/* All of a pack is resident, so its buffers grow by less. They start with some room to spare, as
+ * the counts of a steady game waver. */
+static size_t grown_capacity(size_t capacity, size_t wanted) {
+    return fr_is_packable(wanted) ? fr_max(wanted + wanted / 8, capacity + capacity / 2)
+                                  : fr_max(wanted, 2 * capacity);
 }
 
 /* Moves the first `kept` bytes to a buffer that fits `wanted`, which is not 0. */
@@ -73,8 +81,8 @@ static bool refit(fr_room *room, fr_memory *memory, const fr_image_column *colum
     const bool grows = wanted > buffer->capacity;
     const size_t spare_before = room->spare_bytes;
     const fr_buffer made =
-        obtain(room, memory, wanted, grows ? fr_max(wanted, 2 * buffer->capacity) : wanted,
-               fr_column_alignment(column));
+        obtain(room, memory, wanted, grows ? grown_capacity(buffer->capacity, wanted) : wanted,
+               fr_column_alignment(column), buffer == &column->values);
     if (made.bytes == NULL) {
         return false;
     }
@@ -84,7 +92,7 @@ static bool refit(fr_room *room, fr_memory *memory, const fr_image_column *colum
     /* One that was merely outgrown is unlikely to be wanted again. */
     if (grows && room->spare_bytes == spare_before) {
         room->in_tables -= buffer->capacity;
-        fr_release(memory, buffer->bytes, buffer->capacity);
+        release(room, memory, *buffer);
     } else {
         add_spare(room, *buffer);
     }
@@ -107,7 +115,7 @@ fr_image_table *fr_room_reserve(fr_room *room, fr_image *image, const fr_archety
     fr_image_table *table = fr_image_find_table(image, archetype);
     if (table == NULL) {
         const size_t bytes = fr_table_bytes(archetype->type_count);
-        const fr_buffer buffer = obtain(room, memory, bytes, bytes, FR_CACHE_LINE);
+        const fr_buffer buffer = obtain(room, memory, bytes, bytes, FR_CACHE_LINE, false);
         if (buffer.bytes == NULL) {
             return NULL;
         }
@@ -173,7 +181,7 @@ static void shrink_tables(fr_room *room, fr_image *image) {
         if (table->listed) {
             fr_map_insert(&image->known_tables, image->memory, &table->node, table->node.hash);
         } else {
-            add_spare(room, (fr_buffer){(char *)table, table->bytes});
+            add_spare(room, (fr_buffer){(char *)table, .capacity = table->bytes});
         }
     }
 }
@@ -207,4 +215,5 @@ void fr_room_give_back(fr_room *room, fr_image *image) {
 
 void fr_room_release(fr_room *room, fr_memory *memory) {
     limit_spares(room, memory, 0);
+    fr_buffer_release(memory, room->pack);
 }

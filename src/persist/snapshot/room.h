@@ -5,8 +5,16 @@
 #define FR_PERSIST_SNAPSHOT_ROOM_H
 
 #include "persist/snapshot/image.h"
+#include "world/storage/chunk_pool.h"
 
 #define FR_SIZE_CLASSES 48
+
+/* It lies in the buffer itself. */
+typedef struct fr_spare {
+    struct fr_spare *next;
+    size_t capacity;
+    bool packed;
+} fr_spare;
 
 /* All zeroes is that of an empty image. */
 typedef struct fr_room {
@@ -14,8 +22,14 @@ typedef struct fr_room {
     size_t most_used;
     size_t measured; /* `most_used` is found anew once `in_tables` exceeds this */
     size_t spare_bytes;
-    struct fr_spare *spare[FR_SIZE_CLASSES]; /* by the logarithm of their size */
+    fr_spare *spare[FR_SIZE_CLASSES]; /* by the logarithm of their size */
+    fr_buffer pack;                   /* see packing.h */
+    size_t since_packing;             /* bytes allocated beside the pack, or dropped from it */
 } fr_room;
+
+static inline bool fr_is_packable(size_t capacity) {
+    return capacity >= (FR_STRESS ? 128U : 8192U) && capacity < FR_CHUNK_BYTES;
+}
 
 /* Finds or makes the archetype's table, with room for its rows and perhaps their births. NULL if
  * there is no memory. */

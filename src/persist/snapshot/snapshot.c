@@ -1,5 +1,6 @@
 #include "persist/snapshot/snapshot.h"
 
+#include "persist/snapshot/packing.h"
 #include "persist/snapshot/restore.h"
 #include "persist/snapshot/take.h"
 #include "world/storage/stamps.h"
@@ -80,6 +81,7 @@ fr_result fr_snapshot_read_world(fr_snapshot *snapshot, fr_world *world) {
         release_contents(snapshot);
     } else if (atomic_load(&snapshot->memory.used) > bytes + FR_KEPT_AFTER_FAILURE) {
         fr_room_give_back(&snapshot->room, &snapshot->image);
+        fr_room_pack(&snapshot->room, &snapshot->image);
     }
     return result;
 }

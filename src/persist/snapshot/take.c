@@ -1,5 +1,6 @@
 #include "persist/snapshot/take.h"
 
+#include "persist/snapshot/packing.h"
 #include "persist/snapshot/survival.h"
 
 static bool reserve_tables(const fr_transfer *how, const fr_suspects *suspects, fr_room *room,
@@ -177,6 +178,7 @@ fr_result fr_take(const fr_transfer *how, fr_room *room, fr_image_tables *next) 
         fr_away_parts_cancel(&image->slots.away, image->memory);
         return result;
     }
+    fr_room_pack(room, image); /* now, while new buffers have nothing to move */
     if (how->structure) {
         fr_slots_take(&image->slots, image->memory, entities, bare);
     }
