@@ -24,20 +24,14 @@ void fr_os_release(void *memory, size_t size) {
     _aligned_free(memory);
 }
 
-#elif defined(__EMSCRIPTEN__)
-
-/* It has no pages to map, and cannot unmap part of a block. */
-void *fr_os_allocate(size_t size, size_t alignment) {
-    void *memory = NULL;
-    return posix_memalign(&memory, fr_max(alignment, sizeof memory), size) == 0 ? memory : NULL;
-}
-
-void fr_os_release(void *memory, size_t size) {
-    (void)size;
-    free(memory);
-}
-
 #else
+
+/* Emscripten has no pages to map, and cannot unmap part of a block. */
+#ifdef __EMSCRIPTEN__
+#define MAPS_PAGES false
+#else
+#define MAPS_PAGES true
+#endif
 
 #include <sys/mman.h>
 
@@ -68,7 +62,7 @@ static void *map_aligned(size_t size) {
 }
 
 void *fr_os_allocate(size_t size, size_t alignment) {
-    if (size >= HUGE_PAGE) {
+    if (MAPS_PAGES && size >= HUGE_PAGE) {
         return map_aligned(mapped_size(size));
     }
     void *memory = NULL;
@@ -76,7 +70,7 @@ void *fr_os_allocate(size_t size, size_t alignment) {
 }
 
 void fr_os_release(void *memory, size_t size) {
-    if (size >= HUGE_PAGE) {
+    if (MAPS_PAGES && size >= HUGE_PAGE) {
         munmap(memory, mapped_size(size));
     } else {
         free(memory);

@@ -80,6 +80,15 @@ world *freyr_open_populated(const scene *setup) {
     return self;
 }
 
+void freyr_describe_components(fr_registry *r) {
+    FR_DESCRIBE(r, Position, FR_FIELD(Position, x), FR_FIELD(Position, y), FR_FIELD(Position, z));
+    FR_DESCRIBE(r, Velocity, FR_FIELD(Velocity, x), FR_FIELD(Velocity, y), FR_FIELD(Velocity, z));
+    FR_DESCRIBE(r, Health, FR_FIELD(Health, current), FR_FIELD(Health, max),
+                FR_FIELD(Health, regen));
+    FR_DESCRIBE(r, Sprite, FR_FIELD(Sprite, x), FR_FIELD(Sprite, y), FR_FIELD(Sprite, size),
+                FR_FIELD(Sprite, tint));
+}
+
 world *freyr_open_with_handles(const scene *setup) {
     world *self = freyr_open_populated(setup);
     const size_t count = scene_population(setup);

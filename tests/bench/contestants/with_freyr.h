@@ -40,6 +40,7 @@ enum {
 
 world *freyr_open_empty(const scene *setup);
 void freyr_make_sparse(fr_registry *registry, fr_type type);
+void freyr_describe_components(fr_registry *r);
 world *freyr_open_populated(const scene *setup);
 /* Also keeps the handles, by number. */
 world *freyr_open_with_handles(const scene *setup);

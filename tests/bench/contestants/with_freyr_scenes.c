@@ -13,19 +13,10 @@ typedef struct loading {
     size_t size;
 } loading;
 
-static void describe_components(fr_registry *r) {
-    FR_DESCRIBE(r, Position, FR_FIELD(Position, x), FR_FIELD(Position, y), FR_FIELD(Position, z));
-    FR_DESCRIBE(r, Velocity, FR_FIELD(Velocity, x), FR_FIELD(Velocity, y), FR_FIELD(Velocity, z));
-    FR_DESCRIBE(r, Health, FR_FIELD(Health, current), FR_FIELD(Health, max),
-                FR_FIELD(Health, regen));
-    FR_DESCRIBE(r, Sprite, FR_FIELD(Sprite, x), FR_FIELD(Sprite, y), FR_FIELD(Sprite, size),
-                FR_FIELD(Sprite, tint));
-}
-
 static world *open_loading(const scene *setup) {
     loading *self = os_allocate(1, sizeof(*self));
     world *source = freyr_open_with_handles(setup);
-    describe_components(source->registry);
+    freyr_describe_components(source->registry);
     for (size_t i = 0; setup->named && i < setup->entities; i++) {
         char name[32];
         snprintf(name, sizeof name, "unit%u", (unsigned)i);
@@ -40,7 +31,7 @@ static world *open_loading(const scene *setup) {
     world *base = freyr_open_empty(setup);
     self->base = *base;
     free(base);
-    describe_components(self->base.registry);
+    freyr_describe_components(self->base.registry);
     return &self->base;
 }
 

@@ -14,12 +14,7 @@ static void run_restore(world *self) {
 static world *open_snapshot(const scene *setup) {
     world *self = freyr_open_with_handles(setup);
     fr_registry *r = self->registry;
-    FR_DESCRIBE(r, Position, FR_FIELD(Position, x), FR_FIELD(Position, y), FR_FIELD(Position, z));
-    FR_DESCRIBE(r, Velocity, FR_FIELD(Velocity, x), FR_FIELD(Velocity, y), FR_FIELD(Velocity, z));
-    FR_DESCRIBE(r, Health, FR_FIELD(Health, current), FR_FIELD(Health, max),
-                FR_FIELD(Health, regen));
-    FR_DESCRIBE(r, Sprite, FR_FIELD(Sprite, x), FR_FIELD(Sprite, y), FR_FIELD(Sprite, size),
-                FR_FIELD(Sprite, tint));
+    freyr_describe_components(r);
     self->snapshot = fr_snapshot_create(r, NULL);
     run_take(self);
     return self;
