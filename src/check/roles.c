@@ -123,8 +123,8 @@ static bool has_same_start(const fr_service *system, const fr_system_vtable *vta
 
 static bool was_made_from(const fr_service *system, const fr_system_vtable *vtable) {
     return system->init == vtable->init && system->destroy == vtable->destroy &&
-           system->hooks[0] == vtable->pre_update && system->hooks[1] == vtable->update &&
-           system->hooks[2] == vtable->post_update && system->state_size == vtable->state_size &&
+           system->phases[0] == vtable->pre_update && system->phases[1] == vtable->update &&
+           system->phases[2] == vtable->post_update && system->state_size == vtable->state_size &&
            has_same_injections(system, vtable) && has_same_start(system, vtable);
 }
 

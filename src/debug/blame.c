@@ -13,7 +13,7 @@ typedef struct verdict {
 
 static void add_step(fr_text *text, const fr_step *step) {
     static const char *const phases[] = {"pre_update", "update", "post_update"};
-    if (step->kind == FR_STEP_HOOK) {
+    if (step->kind == FR_STEP_SYSTEM) {
         fr_text_add(text, "the %s of system \"%s\"", phases[step->phase],
                     fr_system_name(step->system));
     } else if (step->kind == FR_STEP_SYNC) {
@@ -210,7 +210,7 @@ void fr_blame_schedule(const fr_step *first, const fr_step *second, fr_desync *d
     fr_text_add(&words, "at this point the first play ran ");
     add_step(&words, first);
     fr_text text = begin(desync, (verdict){second, .part = ""});
-    desync->system = second->kind == FR_STEP_HOOK ? second->system : first->system;
+    desync->system = second->kind == FR_STEP_SYSTEM ? second->system : first->system;
     fr_text_add(&text, ". A rollback does not undo edits of a pipeline; switch systems with "
                        "fr_system_set_enabled.");
 }

@@ -142,9 +142,9 @@ static void before_step(fr_step_listener *listener, const fr_service *system, si
         return;
     }
     keep_failure(player, end_step(player));
-    begin_step(player, system != NULL
-                           ? (fr_step){FR_STEP_HOOK, system->id, phase, .enabled = system->enabled}
-                           : (fr_step){FR_STEP_SYNC, .phase = phase});
+    begin_step(player, system != NULL ? (fr_step){FR_STEP_SYSTEM, system->id, phase,
+                                                  .enabled = system->enabled}
+                                      : (fr_step){FR_STEP_SYNC, .phase = phase});
 }
 
 /* ---- Ticks ---- */

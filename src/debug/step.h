@@ -1,6 +1,6 @@
-/* A tick is a row of steps: what precedes the first hook, then in each phase its hooks and its sync
- * point. This is what the verifier keeps of one. To look, it finishes the passes, which nobody can
- * tell, and never runs a sync point, which a game could. */
+/* A tick is a row of steps: what precedes the first system, then in each phase its systems and its
+ * sync point. This is what the verifier keeps of one. To look, it finishes the passes, which nobody
+ * can tell, and never runs a sync point, which a game could. */
 #ifndef FR_DEBUG_STEP_H
 #define FR_DEBUG_STEP_H
 
@@ -8,7 +8,7 @@
 
 typedef enum fr_step_kind {
     FR_STEP_INPUT,
-    FR_STEP_HOOK,
+    FR_STEP_SYSTEM,
     FR_STEP_SYNC
 } fr_step_kind;
 

@@ -1,4 +1,4 @@
-/* A frame: rounds of phases of hooks, each phase ending in a sync point. */
+/* A frame: rounds of phases, each of which runs its systems and ends in a sync point. */
 #include <float.h>
 
 #include "base/text.h"
@@ -14,8 +14,8 @@ static FR_NOINLINE void call_traced(fr_registry *registry, fr_scope *scope, fr_s
     fr_tracer *tracer = &registry->env.tracer;
     fr_tracer_begin(tracer, 0, FR_ZONE_SYSTEM, service->name);
     const uint64_t began = fr_os_now() - tracer->waited;
-    service->hooks[phase](registry, service->state, scope->caller.dt);
-    service->timing.in_hooks += fr_os_now() - tracer->waited - began;
+    service->phases[phase](registry, service->state, scope->caller.dt);
+    service->timing.in_phases += fr_os_now() - tracer->waited - began;
     service->timing.calls++;
     fr_after_callback_into(scope, &registry->frame_failure);
     fr_tracer_end(tracer, 0);
@@ -27,8 +27,8 @@ static void announce_step(const fr_registry *registry, const fr_service *system,
     }
 }
 
-static void run_hooks(fr_registry *registry, fr_scope *scope, const fr_scheduled *entry,
-                      size_t phase) {
+static void run_systems(fr_registry *registry, fr_scope *scope, const fr_scheduled *entry,
+                        size_t phase) {
     const bool traced = registry->env.tracer.on;
     if (FR_UNLIKELY(traced)) {
         const fr_pipeline *pipeline = fr_pipelines_find(&registry->systems, entry->id, NULL);
@@ -49,7 +49,7 @@ static void run_hooks(fr_registry *registry, fr_scope *scope, const fr_scheduled
         if (FR_UNLIKELY(traced)) {
             call_traced(registry, scope, service, phase);
         } else {
-            service->hooks[phase](registry, service->state, entry->dt);
+            service->phases[phase](registry, service->state, entry->dt);
             fr_after_callback_into(scope, &registry->frame_failure);
         }
         if (FR_UNLIKELY(scope->depth != 1)) {
@@ -67,7 +67,7 @@ static void run_round(fr_registry *registry, fr_scope *scope) {
         for (size_t i = 0; i < registry->schedule.pipelines.count; i++) {
             const fr_scheduled *entry = &registry->schedule.pipelines.items[i];
             if (entry->runs && entry->calls[phase] < entry->calls[phase + 1]) {
-                run_hooks(registry, scope, entry, phase);
+                run_systems(registry, scope, entry, phase);
             }
         }
         announce_step(registry, NULL, phase);
@@ -167,7 +167,7 @@ static fr_result run_frame(fr_call *call, const fr_pipeline_id *only, float dt) 
     if (call->failure != FR_OK) {
         return FR_OK;
     }
-    /* An `init` may have queued passes. Their failure is the update's, not a hook's. */
+    /* An `init` may have queued passes. Their failure is the update's, not a system's. */
     fr_call_require(call, FR_FINISH_PASSES);
     fr_delete_released_queries(call);
     if (!fr_schedule_update(&registry->schedule, &registry->systems)) {

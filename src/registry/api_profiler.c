@@ -66,7 +66,7 @@ bool fr_profiler_timing(const fr_registry *registry, fr_system_id system,
     if (service != NULL && timing != NULL) {
         const uint64_t in_async =
             atomic_load_explicit(&service->timing.in_async, memory_order_relaxed);
-        *timing = (fr_system_timing){(double)service->timing.in_hooks * 1e-9,
+        *timing = (fr_system_timing){(double)service->timing.in_phases * 1e-9,
                                      (double)in_async * 1e-9, service->timing.calls};
     }
     return service != NULL;

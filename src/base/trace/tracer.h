@@ -40,7 +40,7 @@ typedef struct fr_trace_lane {
 
 /* One system's totals, in nanoseconds. */
 typedef struct fr_timing {
-    uint64_t in_hooks;
+    uint64_t in_phases;
     uint64_t calls;
     _Atomic uint64_t in_async;
 } fr_timing;

@@ -44,7 +44,7 @@ bool fr_schedule_update(fr_schedule *schedule, const fr_system_manager *systems)
         for (size_t phase = 0; phase < FR_PHASE_COUNT; phase++) {
             for (size_t k = 0; k < pipeline->systems.count; k++) {
                 fr_service *service = fr_systems_find_system(systems, pipeline->systems.items[k]);
-                if (service->stage == FR_SERVICE_BUILT && service->hooks[phase] != NULL) {
+                if (service->stage == FR_SERVICE_BUILT && service->phases[phase] != NULL) {
                     schedule->calls.items[schedule->calls.count++] = service;
                 }
             }
@@ -150,7 +150,7 @@ bool fr_schedule_next_step(fr_schedule *schedule) {
     return true;
 }
 
-/* Goes through the steps once in advance, so that hooks see the accumulators as the frame will
+/* Goes through the steps once in advance, so that systems see the accumulators as the frame will
  * leave them. */
 static void settle_accumulators(fr_schedule *schedule, const fr_system_manager *systems) {
     while (fr_schedule_next_step(schedule)) {

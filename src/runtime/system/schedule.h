@@ -1,5 +1,5 @@
-/* What a frame runs, and when. It is a copy of the pipelines, made before the frame, so that hooks
- * can edit those freely. */
+/* What a frame runs, and when. It is a copy of the pipelines, made before the frame, so that
+ * systems can edit those freely. */
 #ifndef FR_RUNTIME_SYSTEM_SCHEDULE_H
 #define FR_RUNTIME_SYSTEM_SCHEDULE_H
 

@@ -150,9 +150,9 @@ static fr_service_desc as_service(const fr_system_vtable *vtable) {
 void fr_service_set_functions(fr_service *service, const fr_system_vtable *vtable) {
     service->init = vtable->init;
     service->destroy = vtable->destroy;
-    service->hooks[0] = vtable->pre_update;
-    service->hooks[1] = vtable->update;
-    service->hooks[2] = vtable->post_update;
+    service->phases[0] = vtable->pre_update;
+    service->phases[1] = vtable->update;
+    service->phases[2] = vtable->post_update;
 }
 
 fr_result fr_systems_add_system(fr_system_manager *systems, const fr_system_vtable *vtable,

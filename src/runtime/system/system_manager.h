@@ -1,5 +1,5 @@
 /* The system manager. A service is named state that is constructed once, with other services
- * injected; a system is a service with frame hooks, which pipelines list. A service that is
+ * injected; a system is a service with phase functions, which pipelines list. A service that is
  * unregistered is retired: it is out of every list, but its state lasts until the registry has
  * nothing left that could use it. */
 #ifndef FR_RUNTIME_SYSTEM_SYSTEM_MANAGER_H
@@ -14,7 +14,7 @@ enum {
     FR_PHASE_COUNT = 3
 };
 
-typedef void (*fr_hook_fn)(fr_registry *registry, void *self, float dt);
+typedef void (*fr_phase_fn)(fr_registry *registry, void *self, float dt);
 
 typedef enum fr_service_stage {
     FR_SERVICE_WAITING,
@@ -41,7 +41,7 @@ typedef struct fr_service {
     bool simulates; /* the pipelines that list it are simulation pipelines */
     fr_service_stage stage;
     fr_system_id id; /* 0 for a service */
-    fr_hook_fn hooks[FR_PHASE_COUNT];
+    fr_phase_fn phases[FR_PHASE_COUNT];
     fr_result (*init)(fr_registry *registry, void *self);
     void (*destroy)(fr_registry *registry, void *self);
     char *name;
