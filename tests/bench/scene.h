@@ -71,6 +71,7 @@ typedef struct scene {
     bool watched;      /* Freyr tracks Position; for an add, it also observes, and Velocity owns */
     bool named;        /* each entity has a name */
     bool best;         /* each uses its fastest feature, instead of the calls of its tutorial */
+    bool lookups;      /* Freyr gets through an fr_lookup, though that is not its fastest way */
     bool lambdas;      /* Freyr's systems are C++ lambdas */
     technique flecs;   /* which that is for flecs */
 } scene;

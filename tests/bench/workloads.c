@@ -164,14 +164,17 @@ const workload workloads[] = {
 
     {"chase", "A frame in which a pass steers each of 100,000 units, in four archetypes, toward a "
               "random other. The everyday calls are FR_GET, ecs_get and registry.get. At their "
-              "best, Freyr uses fr_lookup_get, flecs keeps an ecs_ref_t in each unit, and EnTT has "
-              "an owning group and keeps its pool at hand.", .trials = {
+              "best, Freyr uses fr_entity_get_many, flecs keeps an ecs_ref_t in each unit, and EnTT "
+              "has an owning group and keeps its pool at hand. The last case has fr_lookup_get "
+              "against their best.", .trials = {
         {"everyday, 1 thread", {SCENE(WORK_CHASE, ROWS, 1)}, .plan = {PLAN(3, 5, 6, 6)},
          .targets = {{SIDE_FLECS, 0.8}}},
         {"everyday, 2 threads", {SCENE(WORK_CHASE, ROWS, 2)}, .plan = {PLAN(3, 5, 6, 10)},
          .targets = {{SIDE_FLECS, 0.8}}},
         {"best, 1 thread", {SCENE(WORK_CHASE, ROWS, 1), BEST(REFS)}, .plan = {PLAN(3, 5, 6, 6)},
-         .targets = {{SIDE_ENTT, 1.0}}}}},
+         .targets = {{SIDE_ENTT, 1.0}}},
+        {"lookup, 1 thread", {SCENE(WORK_CHASE, ROWS, 1), BEST(REFS), .lookups = true},
+         .plan = {PLAN(3, 5, 6, 6)}}}},
 
     {"small_game", "A frame of 150 systems of two terms, one in five sequential, over 5,000 "
                    "entities in 120 archetypes of uneven size. Each archetype has 7 of 32 types. "

@@ -38,6 +38,24 @@ static void chase_with_lookup(const fr_view *view, void *context) {
     }
 }
 
+static void chase_many_at_once(const fr_view *view, void *context) {
+    (void)context;
+    enum {
+        BATCH = 256
+    };
+    Velocity *velocity = FR_COLUMN_MUT(view, Velocity);
+    const Position *position = FR_COLUMN(view, Position);
+    const Target *target = FR_COLUMN(view, Target);
+    const void *goals[BATCH];
+    for (uint32_t first = 0; first < view->count; first += BATCH) {
+        const uint32_t count = view->count - first < BATCH ? view->count - first : BATCH;
+        fr_entity_get_many(view->registry, &target[first].unit, count, FR_ID(Position), goals);
+        for (uint32_t i = 0; i < count; i++) {
+            kernel_steer(&velocity[first + i], &position[first + i], goals[i], view->dt);
+        }
+    }
+}
+
 static world *open_chase(const scene *setup) {
     world *self = freyr_open_empty(setup);
     fr_registry *registry = self->registry;
@@ -52,7 +70,8 @@ static world *open_chase(const scene *setup) {
     }
     fr_query *chasers = FR_QUERY(registry, FR_WRITE(Velocity), FR_READ(Position), FR_READ(Target),
                                  FR_LOOKUP(Position));
-    freyr_add_system(self, (pass){"Chase", chasers, setup->best ? chase_with_lookup : chase});
+    const fr_view_fn faster = setup->lookups ? chase_with_lookup : chase_many_at_once;
+    freyr_add_system(self, (pass){"Chase", chasers, setup->best ? faster : chase});
     return self;
 }
 
