@@ -1,6 +1,7 @@
 #include "stores/index/radix.h"
 
 #define MOST_DIGIT_BITS 11U
+#define PLACES_AHEAD 12U
 
 /* Some bits of a key. */
 typedef struct key_digit {
@@ -32,6 +33,9 @@ static void sort_by_digit(const fr_pair *restrict from, fr_pair *restrict to, si
     memset(counts, 0, (next.mask + 1) * sizeof *counts);
     for (size_t i = 0; i < count; i++) {
         const uint64_t key = from[i].key;
+        /* The buckets' ends overflow the nearest cache, and stores wait for their lines in turn. */
+        FR_PREFETCH_TO_WRITE(
+            places[from[fr_min(i + PLACES_AHEAD, count - 1)].key >> digit.shift & digit.mask]);
         *places[key >> digit.shift & digit.mask]++ = from[i];
         if (next.mask != 0) {
             counts[key >> next.shift & next.mask]++;
