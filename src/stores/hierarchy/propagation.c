@@ -94,6 +94,13 @@ static fr_propagation *next_user(const fr_store *store, const fr_component *comp
     return NULL;
 }
 
+static void unplace_children(const fr_hierarchy *hierarchy, fr_propagation *state, fr_node node) {
+    for (fr_node_id child = node.first_child; child != 0;
+         child = fr_node_at(hierarchy, child).next) {
+        fr_node_order_unplace(&state->order, child);
+    }
+}
+
 /* Unplacing cannot be seen, and is done here because a restore tells of its gains only so. */
 bool fr_propagations_plan_gain(fr_store *store, const fr_type_change *change, size_t total) {
     (void)total;
@@ -106,7 +113,12 @@ bool fr_propagations_plan_gain(fr_store *store, const fr_type_change *change, si
                 return false;
             }
             fr_node_order_unplace(&state->order, id);
-            fr_node_order_unplace(&state->order, fr_node_at(hierarchy, id).parent);
+            const fr_node node = fr_node_at(hierarchy, id);
+            fr_node_order_unplace(&state->order, node.parent);
+            /* While it took no part, its children were placed as roots. */
+            if (node.first_child != 0 && !fr_takes_part(state, store->world, id)) {
+                unplace_children(hierarchy, state, node);
+            }
         }
     }
     return true;
