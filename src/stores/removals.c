@@ -151,20 +151,26 @@ void fr_removals_close(fr_removals *removals, const fr_component *component, uin
     }
 }
 
-static void count_holders(fr_store *store) {
+static void count_holders(fr_store *store, bool only_sparse) {
     const fr_removals *removals = (fr_removals *)store;
     for (size_t i = 0; i < removals->logs.count; i++) {
         fr_removal_log *log = &removals->logs.items[i];
-        log->holders = log->readers.count > 0 ? fr_component_holders(component_at(store, i)) : 0;
+        if (log->readers.count > 0 && (!only_sparse || component_at(store, i)->sparse)) {
+            log->holders = fr_component_holders(component_at(store, i));
+        }
     }
 }
 
-/* A restore tells of losses, but not of gains. */
+/* A restore tells of losses, but not of gains. A sparse type is gained without a row moving. */
 static void restore(fr_store *store, fr_store_image *image, const fr_transfer *how) {
     (void)image;
-    if (how->structure && !how->merges) {
-        count_holders(store);
+    if (!how->merges) {
+        count_holders(store, !how->structure);
     }
+}
+
+static void clear(fr_store *store) {
+    count_holders(store, false);
 }
 
 static size_t measure(const fr_store *store) {
@@ -213,6 +219,6 @@ const fr_store_type fr_removals_store = {
     .restore = restore,
     .measure = measure,
     .trim = trim,
-    .clear = count_holders,
+    .clear = clear,
     .destroy = destroy,
 };

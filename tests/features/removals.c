@@ -205,6 +205,35 @@ static void closing_a_log_leaves_other_types_and_readers_alone(fr_registry *r) {
     assert_int_equal(count, 3);
 }
 
+static void a_restore_that_moves_no_row_leaves_room_for_sparse_removals(fr_registry *r) {
+    enum {
+        COUNT = 20,
+        TURNS = 100
+    };
+    assert_ok(fr_component_register(r, &(fr_component_desc){.type = FR_ID(Enemy), .sparse = true}));
+    fr_entity entities[COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        entities[i] = FR_CREATE(r, FR_ZERO(Enemy));
+    }
+    assert_ok(fr_component_removed(r, FR_ID(Enemy), NULL, NULL));
+    fr_snapshot *snapshot = fr_snapshot_create(r, NULL);
+    assert_ok(fr_snapshot_take(r, snapshot));
+    for (size_t turn = 0; turn < TURNS; turn++) {
+        for (size_t i = 0; i < COUNT; i++) {
+            assert_ok(FR_REMOVE(r, entities[i], Enemy));
+        }
+        assert_ok(fr_snapshot_restore(r, snapshot));
+    }
+    const fr_entity *removed = NULL;
+    size_t count = 0;
+    assert_ok(fr_component_removed(r, FR_ID(Enemy), &removed, &count));
+    assert_int_equal(count, COUNT * TURNS);
+    for (size_t i = 0; i < count; i++) {
+        assert_int_equal(removed[i], entities[i % COUNT]);
+    }
+    fr_snapshot_destroy(snapshot);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(the_first_call_starts_the_log_and_gives_none),
@@ -217,6 +246,7 @@ int main(void) {
         TEST(the_log_keeps_only_what_a_reader_has_yet_to_see),
         TEST(a_log_that_is_closed_keeps_nothing_and_can_start_again),
         TEST(closing_a_log_leaves_other_types_and_readers_alone),
+        TEST(a_restore_that_moves_no_row_leaves_room_for_sparse_removals),
     };
     return RUN_SUITE(tests);
 }
