@@ -1,5 +1,6 @@
 /* The public calls for indexes and relations. */
 #include "registry/access.h"
+#include "world/field/declared.h"
 
 static fr_result get_index(fr_call *call, const fr_index_desc *desc, fr_index **index) {
     if (desc == NULL || desc->field == NULL) {
@@ -11,6 +12,15 @@ static fr_result get_index(fr_call *call, const fr_index_desc *desc, fr_index **
         /* Passes mark what they write for the indexes that there are. */
         fr_call_require(call, FR_FINISH_PASSES);
         return fr_indexes_add(indexes, desc, index);
+    }
+    if (found->field.count == 0) {
+        /* A type that was unregistered gets the description of its declaration back. */
+        fr_call_require(call, FR_FINISH_PASSES);
+        const fr_result described = fr_layout_require(&call->registry->components, desc->type);
+        if (described != FR_OK) {
+            return described;
+        }
+        fr_indexes_follow_layouts(indexes);
     }
     if (found->field.count == 0) {
         return fr_key_field_refuse(found->component, found->path);

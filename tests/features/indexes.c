@@ -449,6 +449,25 @@ static void misuse_is_refused(fr_registry *r) {
     assert_last_error(FR_ERROR_ARGUMENT, "`index`");
 }
 
+static void an_index_comes_back_with_its_declared_type(fr_registry *r) {
+    FR_CREATE(r, FR_VALUE(Rider, {FR_NO_ENTITY, 3}));
+    fr_snapshot *snapshot = fr_snapshot_create(r, NULL);
+    assert_ok(fr_snapshot_take(r, snapshot));
+    fr_index *index = FR_INDEX(r, Rider, rank);
+
+    assert_ok(fr_component_unregister(r, FR_ID(Rider)));
+    assert_ok(fr_snapshot_restore(r, snapshot));
+    assert_int_equal(fr_index_count(index, &(int){3}), 1);
+
+    assert_ok(fr_component_unregister(r, FR_ID(Rider)));
+    FR_CREATE(r, FR_VALUE(Rider, {FR_NO_ENTITY, 4}));
+    assert_int_equal(fr_index_count(index, &(int){4}), 1);
+
+    assert_ok(fr_component_unregister(r, FR_ID(Rider)));
+    assert_ptr_equal(FR_INDEX(r, Rider, rank), index);
+    fr_snapshot_destroy(snapshot);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(results_go_by_key_and_then_by_entity),
@@ -469,6 +488,7 @@ int main(void) {
         TEST(a_declared_type_needs_no_earlier_use),
         TEST(a_walk_survives_changes),
         TEST(misuse_is_refused),
+        TEST(an_index_comes_back_with_its_declared_type),
     };
     return RUN_SUITE(tests);
 }

@@ -139,6 +139,14 @@ void fr_indexes_follow_layouts(fr_indexes *indexes) {
     }
 }
 
+/* A declared type that comes back after it was unregistered is described again. */
+static bool adopt(fr_store *store, fr_component *component) {
+    if (component->marks != NULL) {
+        fr_indexes_follow_layouts((fr_indexes *)store);
+    }
+    return true;
+}
+
 /* ---- Changes ---- */
 
 static bool plan_gain(fr_store *store, const fr_type_change *change, size_t total) {
@@ -246,6 +254,7 @@ const fr_store_type fr_indexes_store = {
     .plan_gain = plan_gain,
     .gain = gain,
     .lose = lose,
+    .adopt = adopt,
     .restore = restore,
     .measure = measure,
     .trim = drop_all,
