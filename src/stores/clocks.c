@@ -117,6 +117,10 @@ static void restore(fr_store *store, fr_store_image *image, const fr_transfer *h
         clock_name room;
         const char *name = how->same_origin ? NULL : name_of(systems, i, &room);
         const held_clock *found = clock_for(held, systems, i, name);
+        /* A simulation that was registered anew has another id, and its state goes by name. */
+        if (found == NULL && name == NULL && pipeline->simulation) {
+            found = clock_for(held, systems, i, name_of(systems, i, &room));
+        }
         /* It may have been saved before the game made it a simulation. */
         if (found == NULL && name == room.text) {
             found = clock_for(held, systems, i, pipeline->name);

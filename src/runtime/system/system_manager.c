@@ -17,6 +17,14 @@ fr_service *fr_simulating_system(const fr_system_manager *systems, uint64_t seri
     return system != NULL && system->simulates ? system : NULL;
 }
 
+const fr_service *fr_retired_simulating_system(const fr_system_manager *systems, uint64_t serial) {
+    const fr_service *system = atomic_load(&systems->retired);
+    while (system != NULL && system->serial != serial) {
+        system = system->next;
+    }
+    return system != NULL && system->simulates ? system : NULL;
+}
+
 uint32_t fr_simulation_namesakes(const fr_system_manager *systems, size_t index) {
     const fr_pipeline *pipeline = systems->pipelines.items[index];
     uint32_t namesakes = 0;

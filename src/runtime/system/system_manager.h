@@ -151,6 +151,8 @@ fr_pipeline *fr_pipelines_find(const fr_system_manager *systems, fr_pipeline_id 
 
 /* The registered system that has this serial, if it is a simulation's. Otherwise NULL. */
 fr_service *fr_simulating_system(const fr_system_manager *systems, uint64_t serial);
+/* The same among the retired: a system that unregisters itself still runs until it returns. */
+const fr_service *fr_retired_simulating_system(const fr_system_manager *systems, uint64_t serial);
 /* How many simulation pipelines before the one at `index` have its name, or like it have none. */
 uint32_t fr_simulation_namesakes(const fr_system_manager *systems, size_t index);
 /* Disabling clears the accumulator. */

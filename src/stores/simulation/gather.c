@@ -211,7 +211,9 @@ static bool add_query(gathering *job, fr_state_entry *entry) {
         bool wanted = count > 0 && index < entities->prepared;
         for (size_t i = 0; wanted && i < count; i++) {
             const fr_component *type = filters[i].component;
+            /* The query may have been made for an earlier type of that name. */
             wanted =
+                (filters[i].added ? type->tracks_added : type->tracked) &&
                 fr_entity_holds(job->components, fr_entity_at(entities, index), type) &&
                 *(filters[i].added ? fr_added_at(type, index) : fr_changed_at(type, index)) <= look;
         }

@@ -55,7 +55,8 @@ static bool names_type(fr_key key, const char *name) {
 
 bool fr_rewind_follow_type(fr_simulation *simulation, const fr_component *component) {
     bool followed = true;
-    for (size_t i = 0; followed && simulation->was_restored && i < simulation->entries.count; i++) {
+    for (size_t i = 0; followed && simulation->follows_names && i < simulation->entries.count;
+         i++) {
         fr_state_entry *entry = simulation->entries.items[i];
         followed =
             !names_type(entry->key, component->type->name) || follow_types(simulation, entry);
@@ -73,7 +74,7 @@ fr_result fr_rewind_begin(fr_simulation *simulation, const fr_state_records *rec
         }
         /* Now, so that following a type later on never has to while passes run. */
         fr_stamps_start(simulation->store.world->components);
-        simulation->was_restored = true;
+        simulation->follows_names = true;
         entry->provisional = simulation->entries.count > had;
         entry->incoming = record;
         /* No value in the image brings this type into the registry. */

@@ -18,11 +18,41 @@ static fr_state_records *records_of(fr_store_image *image) {
 
 /* ---- Readers that come and go ---- */
 
+/* A system that has unregistered itself may yet run a query whose entry was waiting. */
+static void find_ended_look(fr_simulation *simulation, fr_query *query, bool claims,
+                            fr_reader *place) {
+    const fr_service *system = fr_retired_simulating_system(simulation->systems, place->serial);
+    if (system == NULL) {
+        return;
+    }
+    fr_key_room room;
+    fr_key key = fr_key_of_query(&room, system->name, query);
+    fr_state_entry *first = NULL;
+    for (fr_state_entry *entry = simulation->ended; entry != NULL; entry = entry->next) {
+        key.ordinal = entry->key.ordinal;
+        if (entry->reader == place->serial && entry->query == NULL &&
+            fr_key_compare(entry->key, key) == 0 &&
+            (first == NULL || key.ordinal < first->key.ordinal)) {
+            first = entry;
+        }
+    }
+    if (first != NULL) {
+        place->position = first->value;
+        place->owed = first->owed;
+    }
+    if (first != NULL && claims) {
+        fr_query_keep(query);
+        first->query = query;
+        first->owed = NULL;
+    }
+}
+
 /* Queries that differ only in their batch size have one key, and claim its entries in turn. */
 static bool find_first_look(fr_store *store, fr_query *query, bool claims, fr_reader *place) {
     fr_simulation *simulation = (fr_simulation *)store;
     const fr_service *system = fr_simulating_system(simulation->systems, place->serial);
     if (system == NULL) {
+        find_ended_look(simulation, query, claims, place);
         return true;
     }
     fr_key_room room;
@@ -44,6 +74,20 @@ static bool find_first_look(fr_store *store, fr_query *query, bool claims, fr_re
         entry->owed = NULL;
     }
     return !claims || entry != NULL;
+}
+
+void fr_simulation_forget_type(fr_simulation *simulation, const fr_component *component) {
+    for (size_t i = 0; i < simulation->entries.count; i++) {
+        fr_state_entry *entry = simulation->entries.items[i];
+        if (fr_key_kind_of(entry->key) == FR_KEY_RESOURCE &&
+            strcmp(fr_key_subject(entry->key), component->type->name) == 0) {
+            entry->value = 0;
+        }
+    }
+    if (!fr_simulation_is_empty(simulation)) {
+        fr_stamps_start(simulation->store.world->components);
+        simulation->follows_names = true;
+    }
 }
 
 uint64_t *fr_simulation_resource_look(fr_simulation *simulation, const fr_service *system,
@@ -101,8 +145,30 @@ static void forget_reader(fr_store *store, uint64_t reader) {
     }
 }
 
+static bool has_namesake_of(const fr_query *query, const fr_type_entry *type) {
+    bool found = false;
+    for (uint32_t i = 0; !found && i < query->term_count; i++) {
+        found = query->terms[i].type != type->id &&
+                strcmp(fr_type_name(query->terms[i].type), type->name) == 0;
+    }
+    return found;
+}
+
+/* A name that returns with another layout is another type, in other queries. They take over the
+ * places of the earlier ones, as they would in a joiner. */
 static bool adopt(fr_store *store, fr_component *component) {
-    return fr_rewind_follow_type((fr_simulation *)store, component);
+    fr_simulation *simulation = (fr_simulation *)store;
+    for (size_t i = 0; simulation->follows_names && i < simulation->entries.count; i++) {
+        fr_state_entry *entry = simulation->entries.items[i];
+        if (entry->query != NULL && has_namesake_of(entry->query, component->type)) {
+            entry->value = *fr_entry_position(entry);
+            entry->owed = *fr_entry_owed(entry);
+            *fr_entry_owed(entry) = NULL;
+            fr_readings_remove(&store->world->queries.readings, entry->query, entry->reader);
+            entry->query = NULL;
+        }
+    }
+    return fr_rewind_follow_type(simulation, component);
 }
 
 void fr_simulation_init(fr_simulation *simulation, fr_system_manager *systems,

@@ -12,6 +12,10 @@ extern const fr_store_type fr_simulation_store;
 void fr_simulation_init(fr_simulation *simulation, fr_system_manager *systems,
                         fr_hierarchy *hierarchy);
 
+/* For a type that is being unregistered. Its logs and queries will follow its name, which may
+ * return with another layout, and the next answer about its resource is true. */
+void fr_simulation_forget_type(fr_simulation *simulation, const fr_component *component);
+
 /* Where a simulation system keeps the tick at which it last asked about a resource. NULL if there
  * is no memory. */
 uint64_t *fr_simulation_resource_look(fr_simulation *simulation, const fr_service *system,

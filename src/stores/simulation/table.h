@@ -44,8 +44,9 @@ typedef struct fr_simulation {
     FR_ARRAY_OF(fr_state_entry *) entries; /* in order of key */
     FR_ARRAY_OF(fr_state_entry *) logs;    /* by component: the first */
     fr_state_entry *ended;                 /* logs whose arrays their systems may still hold */
-    bool was_restored;                     /* only then may an entry name a type that is not held */
-    fr_state_records taken;                /* between the two steps of a take */
+    /* Since a restore, or an unregistering: only then may an entry name a type that is not held. */
+    bool follows_names;
+    fr_state_records taken; /* between the two steps of a take */
 } fr_simulation;
 
 static inline fr_memory *fr_simulation_memory(const fr_simulation *simulation) {

@@ -1,0 +1,206 @@
+/* Types, systems and pipelines that leave a simulation or come back: a peer that has restored must
+ * go on like one that has not. */
+#include "behaviour.h"
+
+static fr_pipeline_id add_game(fr_registry *r, const fr_system_vtable *system, float rate) {
+    const fr_pipeline_desc game = {.name = "Game",
+                                   .rate = rate,
+                                   .catch_up = rate > 0,
+                                   .systems = {system},
+                                   .simulation = true};
+    fr_pipeline_id id;
+    assert_ok(fr_pipeline_register(r, &game, FR_APPEND, &id));
+    return id;
+}
+
+static fr_registry *open_joiner(const fr_system_vtable *system) {
+    fr_registry *joiner = fr_registry_create(&(fr_registry_desc){.thread_count = 1});
+    add_game(joiner, system, 0);
+    return joiner;
+}
+
+static void copy_world(fr_registry *from, fr_registry *to) {
+    fr_snapshot *snapshot = fr_snapshot_create(from, NULL);
+    assert_ok(fr_snapshot_take(from, snapshot));
+    assert_ok(fr_snapshot_restore(to, snapshot));
+    fr_snapshot_destroy(snapshot);
+}
+
+static size_t count_visited(fr_query *query) {
+    size_t count = 0;
+    for (fr_view view = fr_query_begin(query); fr_query_next(&view);) {
+        count += view.count;
+    }
+    return count;
+}
+
+static struct {
+    fr_type type;
+    bool last_call;
+    size_t changed;
+    size_t removed;
+    bool resource_changed;
+    size_t computed;
+} seen;
+
+/* ---- A type that returns with another size ---- */
+
+static void read_armor(fr_registry *registry, void *self, float dt) {
+    (void)self, (void)dt;
+    seen.changed = count_visited(FR_QUERY(registry, {seen.type, FR_TERM_CHANGED}));
+    verify_ok(fr_component_removed(registry, seen.type, NULL, &seen.removed));
+    seen.resource_changed = fr_resource_changed(registry, seen.type);
+}
+
+static const fr_system_vtable armor_reader = {.name = "Rules", .update = read_armor};
+
+static size_t changed_in_a_tick(fr_registry *r) {
+    assert_ok(fr_registry_update(r, 1));
+    return seen.changed;
+}
+
+static void a_filter_goes_on_with_the_new_type(fr_registry *r) {
+    for (int turn = 0; turn < 2; turn++) {
+        r = suite_reopen((fr_registry_desc){0});
+        add_game(r, &armor_reader, 0);
+        seen.type = fr_type_define("Armor", 4, 4);
+        const fr_entity entity = FR_CREATE(r, {seen.type, NULL});
+        assert_int_equal(changed_in_a_tick(r), 1);
+        assert_ok(fr_component_unregister(r, seen.type));
+        seen.type = fr_type_define("Armor", 8, 4);
+        assert_ok(fr_entity_add(r, entity, &(fr_value){seen.type, NULL}, 1));
+        assert_int_equal(changed_in_a_tick(r), 1);
+        assert_non_null(fr_entity_get_mut(r, entity, seen.type));
+        assert_int_equal(changed_in_a_tick(r), 1);
+        if (turn == 1) {
+            assert_non_null(fr_entity_get_mut(r, entity, seen.type));
+        }
+
+        fr_registry *joiner = open_joiner(&armor_reader);
+        copy_world(r, joiner);
+        assert_int_equal(changed_in_a_tick(r), turn);
+        assert_int_equal(changed_in_a_tick(joiner), turn);
+        fr_registry_destroy(joiner);
+    }
+}
+
+static void a_change_that_waits_for_a_disabled_entity_is_kept(fr_registry *r) {
+    add_game(r, &armor_reader, 0);
+    seen.type = fr_type_define("Armor", 4, 4);
+    const fr_entity entity = FR_CREATE(r, {seen.type, NULL}, FR_ZERO(fr_disabled));
+    assert_int_equal(changed_in_a_tick(r), 0);
+    assert_ok(fr_component_unregister(r, seen.type));
+    seen.type = fr_type_define("Armor", 8, 4);
+    assert_ok(fr_entity_add(r, entity, &(fr_value){seen.type, NULL}, 1));
+
+    fr_registry *peers[] = {r, open_joiner(&armor_reader)};
+    copy_world(r, peers[1]);
+    for (size_t i = 0; i < COUNT_OF(peers); i++) {
+        assert_ok(FR_REMOVE(peers[i], entity, fr_disabled));
+        assert_int_equal(changed_in_a_tick(peers[i]), 1);
+    }
+    fr_registry_destroy(peers[1]);
+}
+
+static void a_log_and_a_resource_follow_the_name(fr_registry *r) {
+    for (int restores = 0; restores < 2; restores++) {
+        r = suite_reopen((fr_registry_desc){0});
+        add_game(r, &armor_reader, 0);
+        seen.type = fr_type_define("Armor", 4, 4);
+        assert_ok(fr_registry_update(r, 1));
+        assert_ok(fr_resource_set(r, seen.type, NULL));
+        assert_ok(fr_component_unregister(r, seen.type));
+        seen.type = fr_type_define("Armor", 8, 4);
+        if (restores) {
+            copy_world(r, r);
+        }
+        assert_ok(fr_entity_destroy(r, FR_CREATE(r, {seen.type, NULL})));
+        assert_ok(fr_registry_update(r, 1));
+        assert_int_equal(seen.removed, 1);
+        assert_true(seen.resource_changed);
+    }
+}
+
+static void a_sparse_type_with_values_stays_sparse(fr_registry *r) {
+    const fr_component_desc sparse = {.type = FR_ID(Health), .sparse = true};
+    assert_ok(fr_component_register(r, &sparse));
+    const fr_entity entity = create_health(r, 1);
+    fr_query *query = FR_QUERY(r, FR_READ(Health));
+    assert_ok(fr_component_unregister(r, FR_ID(Health)));
+    assert_ok(fr_query_release(query));
+    assert_ok(fr_component_register(r, &sparse));
+    assert_ok(FR_ADD(r, entity, Health, {2}));
+    assert_result(fr_component_register(r, &(fr_component_desc){.type = FR_ID(Health)}),
+                  FR_ERROR_STATE);
+    assert_int_equal(FR_GET(r, entity, Health)->value, 2);
+}
+
+/* ---- Systems and pipelines ---- */
+
+static void count_step(fr_registry *registry, void *self, float dt) {
+    (void)registry, (void)self, (void)dt;
+    seen.computed++;
+}
+
+static void a_pipeline_that_was_registered_anew_gets_its_time_back(fr_registry *r) {
+    static const fr_system_vtable counter = {.name = "Counter", .update = count_step};
+    const fr_pipeline_id first = add_game(r, &counter, 10);
+    fr_snapshot *snapshot = fr_snapshot_create(r, NULL);
+    assert_ok(fr_snapshot_take(r, snapshot));
+    assert_ok(fr_pipeline_unregister(r, first));
+    add_game(r, &counter, 10);
+    assert_ok(fr_registry_update(r, 0.06F));
+    assert_ok(fr_snapshot_restore(r, snapshot));
+    seen.computed = 0;
+    assert_ok(fr_registry_update(r, 0.06F));
+    assert_int_equal(seen.computed, 0);
+    assert_ok(fr_registry_update(r, 0.06F));
+    assert_int_equal(seen.computed, 1);
+    fr_snapshot_destroy(snapshot);
+}
+
+static void count_computed(void *world, const void *local, const void *parent, void *context) {
+    (void)world, (void)local, (void)parent, (void)context;
+    seen.computed++;
+}
+
+static void leave_and_read(fr_registry *registry, void *self, float dt) {
+    (void)self, (void)dt;
+    if (seen.last_call) {
+        verify_ok(fr_system_unregister(registry, fr_system_id_of("Intro")));
+    }
+    seen.changed = count_visited(FR_QUERY(registry, FR_CHANGED(Health)));
+    seen.computed = 0;
+    verify_ok(fr_hierarchy_propagate(
+        registry, &(fr_propagate_desc){FR_ID(Health), FR_ID(Score), count_computed, NULL}));
+}
+
+static void a_system_that_unregisters_itself_simulates_until_it_returns(fr_registry *r) {
+    static const fr_system_vtable intro = {.name = "Intro", .update = leave_and_read};
+    add_game(r, &intro, 0);
+    seen.last_call = false;
+    assert_ok(FR_SPAWN(r, 3, FR_ZERO(Health), FR_ZERO(Score)));
+    assert_int_equal(changed_in_a_tick(r), 3);
+    FR_CREATE(r, FR_ZERO(Health), FR_ZERO(Score));
+
+    fr_registry *peers[] = {r, open_joiner(&intro)};
+    copy_world(r, peers[1]);
+    seen.last_call = true;
+    for (size_t i = 0; i < COUNT_OF(peers); i++) {
+        assert_int_equal(changed_in_a_tick(peers[i]), 1);
+        assert_int_equal(seen.computed, 1);
+    }
+    fr_registry_destroy(peers[1]);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(a_filter_goes_on_with_the_new_type),
+        TEST(a_change_that_waits_for_a_disabled_entity_is_kept),
+        TEST(a_log_and_a_resource_follow_the_name),
+        TEST(a_sparse_type_with_values_stays_sparse),
+        TEST(a_pipeline_that_was_registered_anew_gets_its_time_back),
+        TEST(a_system_that_unregisters_itself_simulates_until_it_returns),
+    };
+    return suite_run(tests, COUNT_OF(tests), 1);
+}
