@@ -11,9 +11,13 @@ freyr_add_test(test_declared_access SOURCES test_access.c)
 freyr_add_test(test_determinism SOURCES test_determinism.c scene.c squads.c
     LIBRARIES freyr_proof_support)
 
-freyr_add_test(test_allocation SOURCES test_allocation.c scenario.c steps.c changes.c links.c
-    LIBRARIES freyr_proof_support)
-set_tests_properties(test_allocation PROPERTIES COST 1000) # the longest, so it starts first
+add_executable(test_allocation test_allocation.c scenario.c steps.c changes.c links.c)
+target_link_libraries(test_allocation PRIVATE freyr_proof_support)
+foreach(scenario plain sparse linked)
+    add_test(NAME test_allocation_${scenario} COMMAND test_allocation ${scenario})
+    # The longest, so they start first.
+    set_tests_properties(test_allocation_${scenario} PROPERTIES COST 1000)
+endforeach()
 if(FREYR_SANITIZE STREQUAL "thread" OR CMAKE_CROSSCOMPILING)
     target_compile_definitions(test_allocation PRIVATE ALLOCATION_STRIDE=7)
 else()

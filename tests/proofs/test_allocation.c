@@ -88,7 +88,12 @@ static void lasting_failure_on_two_threads(void **state) {
     fail_each_allocation(2, true);
 }
 
-int main(void) {
+static bool is_wanted(int argc, char **argv, const char *name) {
+    return argc < 2 || strcmp(argv[1], name) == 0;
+}
+
+/* An argument picks one of the three scenarios, so that they can run side by side. */
+int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(omitting_any_change_shows),
         cmocka_unit_test_teardown(one_failure_on_one_thread, report_allocation),
@@ -101,10 +106,21 @@ int main(void) {
         cmocka_unit_test_teardown(one_failure_on_one_thread, report_allocation),
         cmocka_unit_test_teardown(lasting_failure_on_two_threads, report_allocation),
     };
-    int failures = cmocka_run_group_tests(tests, learn_trails, forget_trails);
-    variant = (scenario_desc){.sparse = true};
-    failures += cmocka_run_group_tests_name("sparse", fewer_tests, learn_trails, forget_trails);
-    variant = (scenario_desc){.linked = true};
-    return failures +
-           cmocka_run_group_tests_name("linked", fewer_tests, learn_trails, forget_trails);
+    const bool plain = is_wanted(argc, argv, "plain");
+    const bool sparse = is_wanted(argc, argv, "sparse");
+    const bool linked = is_wanted(argc, argv, "linked");
+    if (!plain && !sparse && !linked) {
+        print_error("usage: test_allocation [plain|sparse|linked]\n");
+        return 1;
+    }
+    int failures = plain ? cmocka_run_group_tests(tests, learn_trails, forget_trails) : 0;
+    if (sparse) {
+        variant = (scenario_desc){.sparse = true};
+        failures += cmocka_run_group_tests_name("sparse", fewer_tests, learn_trails, forget_trails);
+    }
+    if (linked) {
+        variant = (scenario_desc){.linked = true};
+        failures += cmocka_run_group_tests_name("linked", fewer_tests, learn_trails, forget_trails);
+    }
+    return failures;
 }
