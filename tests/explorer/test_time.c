@@ -7,12 +7,6 @@ enum {
     FRAMES = 12
 };
 
-static uint64_t hash_of(fr_registry *registry) {
-    uint64_t hash = 0;
-    assert_ok(fr_world_hash(registry, &hash));
-    return hash;
-}
-
 static uint64_t hash_in(response answer) {
     assert_done(answer);
     return strtoull(answer.body + 1, NULL, 16);

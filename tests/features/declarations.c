@@ -36,12 +36,6 @@ static fr_result carry(fr_registry *from, fr_registry *to, bool skip_unknown) {
     return result;
 }
 
-static uint64_t hash_of(fr_registry *r) {
-    uint64_t hash;
-    assert_ok(fr_world_hash(r, &hash));
-    return hash;
-}
-
 static void every_member_is_described(fr_registry *r) {
     Car car = {"FR", {{5, 0.5f}}, {1, 2}, REVERSE, {DRIVE}, HAZARD, .miles = 9, .sounds = {r}};
     car.grid[1][0] = true;

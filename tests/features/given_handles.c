@@ -11,12 +11,6 @@ static fr_result create_as(fr_registry *r, fr_entity entity, int health) {
     return fr_entity_create_as(r, entity, (fr_value[]){FR_VALUE(Health, {health})}, 1);
 }
 
-static uint64_t hash_of(fr_registry *r) {
-    uint64_t hash = 0;
-    assert_ok(fr_world_hash(r, &hash));
-    return hash;
-}
-
 static void a_dead_handle_is_never_revived(fr_registry *r) {
     assert_ok(create_as(r, handle(2, 5), 7));
     assert_int_equal(health_of(r, handle(2, 5)), 7);

@@ -1,12 +1,6 @@
 /* What one peer does for itself alone must not change what its simulation does. */
 #include "behaviour.h"
 
-static uint64_t hash_of(fr_registry *r) {
-    uint64_t hash = 0;
-    assert_ok(fr_world_hash(r, &hash));
-    return hash;
-}
-
 static fr_pipeline_id add_pipeline(fr_registry *r, const fr_system_vtable *system,
                                    bool simulation) {
     fr_pipeline_id id = {0};

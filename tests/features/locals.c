@@ -16,12 +16,6 @@ static fr_registry *make_local(fr_registry *r) {
     return r;
 }
 
-static uint64_t hash_of(fr_registry *r) {
-    uint64_t hash = 0;
-    assert_ok(fr_world_hash(r, &hash));
-    return hash;
-}
-
 static fr_snapshot *snapshot_of(fr_registry *r) {
     fr_snapshot *snapshot = fr_snapshot_create(r, NULL);
     assert_ok(fr_snapshot_take(r, snapshot));

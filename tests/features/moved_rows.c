@@ -8,12 +8,6 @@ enum {
     LONG_AGO = 66000
 };
 
-static uint64_t hash_of(fr_registry *r) {
-    uint64_t hash = 0;
-    assert_ok(fr_world_hash(r, &hash));
-    return hash;
-}
-
 static void advance_clock(fr_registry *r, uint32_t ticks) {
     fr_query *reader = FR_QUERY(r, FR_CHANGED(Ping));
     for (uint32_t i = 0; i < ticks; i++) {

@@ -14,12 +14,6 @@ typedef struct model {
     const char *names[SLOTS];
 } model;
 
-static uint64_t hash_of(fr_registry *r) {
-    uint64_t hash = 0;
-    assert_ok(fr_world_hash(r, &hash));
-    return hash;
-}
-
 static fr_entity create_named(fr_registry *r, fr_entity parent, const char *name) {
     const fr_entity entity = fr_entity_create(r, NULL, 0);
     assert_ok(fr_entity_set_name(r, entity, name));

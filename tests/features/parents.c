@@ -7,12 +7,6 @@ static fr_entity parent_of(fr_registry *r, fr_entity entity) {
     return parent != NULL ? parent->entity : FR_NO_ENTITY;
 }
 
-static uint64_t hash_of(fr_registry *r) {
-    uint64_t hash = 0;
-    verify_ok(fr_world_hash(r, &hash));
-    return hash;
-}
-
 static const char *unread(fr_query *query) {
     assert_ok(fr_query_each(query, note_health, NULL));
     return journal_take();

@@ -100,12 +100,6 @@ static void edit(forest *f) {
     }
 }
 
-static uint64_t hash_of(fr_registry *registry) {
-    uint64_t hash = 0;
-    assert_ok(fr_world_hash(registry, &hash));
-    return hash;
-}
-
 static void take(forest *f, uint32_t slot) {
     assert_ok(fr_snapshot_take(f->registry, f->snapshots[slot]));
     memcpy(f->nodes_taken[slot], f->nodes, sizeof f->nodes);

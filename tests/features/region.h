@@ -44,12 +44,6 @@ static inline void register_region_types(fr_registry *r) {
     assert_ok(fr_relation_register(r, &(fr_relation_desc){FR_ID(Marker), "on", FR_CLEAR_FIELD}));
 }
 
-static inline uint64_t hash_of(fr_registry *r) {
-    uint64_t hash = 0;
-    assert_ok(fr_world_hash(r, &hash));
-    return hash;
-}
-
 /* For free(), so that the bytes can outlast the registry. */
 static inline fr_bytes keep_bytes(fr_registry *r, fr_bytes bytes) {
     const fr_bytes kept = {malloc(bytes.size), bytes.size};

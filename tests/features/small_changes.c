@@ -74,12 +74,6 @@ static void change_a_few(stage *on) {
     assert_ok(below(on, 30) == 0 ? fr_registry_trim(on->registry) : FR_OK);
 }
 
-static uint64_t hash_of(fr_registry *r) {
-    uint64_t hash = 0;
-    assert_ok(fr_world_hash(r, &hash));
-    return hash;
-}
-
 static void a_ring_of_snapshots_misses_no_change(fr_registry *r) {
     (void)r;
     static stage on;

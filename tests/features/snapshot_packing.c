@@ -8,12 +8,6 @@ enum {
     HUGE_PAGE = 2 << 20
 };
 
-static uint64_t hash_of(fr_registry *r) {
-    uint64_t hash = 0;
-    assert_ok(fr_world_hash(r, &hash));
-    return hash;
-}
-
 static void add_rows(fr_registry *r, size_t kind, size_t count, uint64_t *seed) {
     uint64_t words[VALUE_BYTES / sizeof(uint64_t)];
     for (size_t i = 0; i < COUNT_OF(words); i++) {

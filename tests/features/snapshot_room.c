@@ -15,12 +15,6 @@ static size_t allocations(void) {
     return atomic_load(&suite_heap()->allocations);
 }
 
-static uint64_t world_hash(fr_registry *r) {
-    uint64_t hash = 0;
-    assert_ok(fr_world_hash(r, &hash));
-    return hash;
-}
-
 static void leave_dead(fr_registry *r, size_t count) {
     assert_ok(FR_SPAWN(r, count, FR_ZERO(Health)));
     assert_ok(fr_query_destroy_all(health_query(r)));
@@ -105,10 +99,10 @@ static void shared_free_lists_restore_exactly_in_any_order(fr_registry *r) {
         change_at_random(chosen, &seed);
         if (hashes[slot] == 0 || test_random_below(&seed, 2) == 0) {
             assert_ok(fr_snapshot_take(chosen, ring[slot]));
-            hashes[slot] = world_hash(chosen);
+            hashes[slot] = hash_of(chosen);
         } else {
             assert_ok(fr_snapshot_restore(chosen, ring[slot]));
-            assert_int_equal(world_hash(chosen), hashes[slot]);
+            assert_int_equal(hash_of(chosen), hashes[slot]);
         }
     }
     fr_registry_destroy(all[3]);
@@ -150,10 +144,10 @@ static void a_table_that_shrinks_gives_its_room_to_others(fr_registry *r) {
         }
         assert_ok(fr_snapshot_take(r, snapshot));
         first = level == 0 ? bytes_of(r) : first;
-        const uint64_t hash = world_hash(r);
+        const uint64_t hash = hash_of(r);
         assert_ok(fr_query_destroy_all(health_query(r)));
         assert_ok(fr_snapshot_restore(r, snapshot));
-        assert_int_equal(world_hash(r), hash);
+        assert_int_equal(hash_of(r), hash);
         for (size_t i = 1; i < LEVEL; i++) {
             assert_ok(fr_entity_destroy(r, entities[i]));
         }
@@ -206,10 +200,10 @@ static void many_resources_restore_exactly_in_any_order(fr_registry *r) {
         change_a_resource(r, &seed);
         if (hashes[slot] == 0 || test_random_below(&seed, 2) == 0) {
             assert_ok(fr_snapshot_take(r, ring[slot]));
-            hashes[slot] = world_hash(r);
+            hashes[slot] = hash_of(r);
         } else {
             assert_ok(fr_snapshot_restore(r, ring[slot]));
-            assert_int_equal(world_hash(r), hashes[slot]);
+            assert_int_equal(hash_of(r), hashes[slot]);
         }
     }
     close_ring(ring);

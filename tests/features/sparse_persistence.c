@@ -54,12 +54,6 @@ static void assert_populated(fr_registry *r, const fr_entity entities[ENTITIES])
     }
 }
 
-static uint64_t hash_of(fr_registry *r) {
-    uint64_t hash = 0;
-    assert_ok(fr_world_hash(r, &hash));
-    return hash;
-}
-
 static void a_restore_undoes_each_kind_of_change(fr_registry *r) {
     fr_entity entities[ENTITIES];
     populate(prepare(r, 7), entities);

@@ -142,12 +142,6 @@ static inline fr_verify_desc make_game(fr_registry *r, fault_fn planted) {
     return desc;
 }
 
-static inline uint64_t hash_of(fr_registry *r) {
-    uint64_t hash = 0;
-    assert_ok(fr_world_hash(r, &hash));
-    return hash;
-}
-
 static inline fr_desync verified(fr_registry *r, const fr_verify_desc *desc) {
     fr_desync desync = {.found = true};
     const uint64_t hash = hash_of(r);

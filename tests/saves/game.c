@@ -161,12 +161,6 @@ fr_bytes game_save(void) {
     return bytes;
 }
 
-uint64_t hash_of(fr_registry *registry) {
-    uint64_t hash = 0;
-    assert_ok(fr_world_hash(registry, &hash));
-    return hash;
-}
-
 float alpha_of(const fr_registry *registry, fr_pipeline_id pipeline) {
     fr_pipeline_info info = {0};
     assert_true(fr_pipeline_get(registry, pipeline, &info));

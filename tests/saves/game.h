@@ -85,7 +85,6 @@ fr_bytes save_of(fr_registry *registry);
 fr_bytes own_bytes(fr_registry *registry, fr_bytes given);
 /* The save of a filled game. */
 fr_bytes game_save(void);
-uint64_t hash_of(fr_registry *registry);
 float alpha_of(const fr_registry *registry, fr_pipeline_id pipeline);
 
 void assert_same_bytes(fr_bytes a, fr_bytes b);

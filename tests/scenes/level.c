@@ -186,12 +186,6 @@ fr_entity at(fr_registry *registry, const char *path) {
     return entity;
 }
 
-uint64_t hash_of(fr_registry *registry) {
-    uint64_t hash = 0;
-    assert_ok(fr_world_hash(registry, &hash));
-    return hash;
-}
-
 void assert_written(fr_registry *registry, const fr_scene_write_desc *desc, const char *expected) {
     fr_bytes text;
     assert_ok(fr_scene_write(registry, desc, &text));

@@ -70,7 +70,6 @@ fr_result load(fr_registry *registry, const char *quoted);
 fr_result reload(fr_registry *registry, const char *quoted);
 /* The entity at that path from the roots, which must exist. */
 fr_entity at(fr_registry *registry, const char *path);
-uint64_t hash_of(fr_registry *registry);
 /* Asserts that the world is written as this text. */
 void assert_written(fr_registry *registry, const fr_scene_write_desc *desc, const char *expected);
 /* For free. It is followed by a zero. */

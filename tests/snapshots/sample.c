@@ -228,12 +228,6 @@ void populate(sample *s) {
 
 /* ---- Checks ---- */
 
-uint64_t hash_of(fr_registry *registry) {
-    uint64_t hash = 0;
-    assert_ok(fr_world_hash(registry, &hash));
-    return hash;
-}
-
 void assert_same_world(fr_registry *first, fr_registry *second) {
     fr_difference difference;
     assert_ok(fr_world_compare(first, second, &difference));

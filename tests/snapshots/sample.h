@@ -81,7 +81,6 @@ void churn(sample *s, uint64_t *seed, uint32_t steps);
 /* A world with something of everything: the same on each call. */
 void populate(sample *s);
 
-uint64_t hash_of(fr_registry *registry);
 void assert_same_world(fr_registry *first, fr_registry *second);
 /* Each handle leads to the row that holds it, and the counts agree. */
 void assert_sound(fr_registry *registry);

@@ -79,6 +79,12 @@ void check_last_error(fr_result expected, const char *text, const char *file, in
     }
 }
 
+uint64_t hash_of(fr_registry *registry) {
+    uint64_t hash = 0;
+    assert_ok(fr_world_hash(registry, &hash));
+    return hash;
+}
+
 uint64_t test_random(uint64_t *state) {
     *state += 0x9e3779b97f4a7c15U;
     uint64_t mixed = *state;

@@ -44,6 +44,8 @@ void fixture_close(fixture *f);
 #define assert_last_error(expected, text) check_last_error(expected, text, __FILE__, __LINE__)
 void check_last_error(fr_result expected, const char *text, const char *file, int line);
 
+uint64_t hash_of(fr_registry *registry);
+
 #if defined(__EMSCRIPTEN__) && !defined(__EMSCRIPTEN_PTHREADS__)
 #define skip_without_threads() skip()
 #else
