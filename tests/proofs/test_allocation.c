@@ -2,6 +2,7 @@
  * end as if nothing had failed, or as if exactly one recorded change had never been made.
  * The slowest builds fail only every ALLOCATION_STRIDE-th allocation. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "scenario.h"
 
