@@ -23,6 +23,10 @@ has_header() {
     echo "#include <$1>" | "${CC:-cc}" -I"$homebrew" -E -x c - >/dev/null 2>&1
 }
 
+links_with() {
+    "${CC:-cc}" -fuse-ld="$1" -Wl,--version >/dev/null 2>&1
+}
+
 # Whether what a Debian package provides is here, however it was installed.
 is_present() {
     case $1 in

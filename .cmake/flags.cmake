@@ -50,6 +50,8 @@ elseif(FREYR_SANITIZE)
     message(FATAL_ERROR "FREYR_SANITIZE is \"${FREYR_SANITIZE}\": use address, thread or nothing.")
 endif()
 if(FREYR_SANITIZE)
-    add_compile_options(${freyr_sanitizer_flags} -fno-omit-frame-pointer -g)
+    # A report needs line numbers. A Debug build has them, at the level that its flags ask for.
+    add_compile_options(${freyr_sanitizer_flags} -fno-omit-frame-pointer
+        $<$<NOT:$<CONFIG:Debug>>:-g>)
     add_link_options(${freyr_sanitizer_flags})
 endif()
