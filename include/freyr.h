@@ -1153,7 +1153,7 @@ typedef struct fr_index_desc {
 /* [driver] Equal descriptors give the same index, so a system may ask each frame or keep the
  * pointer. FR_ERROR_NOT_FOUND, with a list of the fields, if the type has no such field. */
 fr_index *fr_index_get(fr_registry *registry, const fr_index_desc *desc);
-/* [driver] Undoes one fr_index_get, and frees the index with the last. Optional: an index also ends
+/* [driver] Undoes one fr_index_get, and ends the index with the last. Optional: an index also ends
  * with its registry. NULL does nothing. */
 fr_result fr_index_release(fr_index *index);
 

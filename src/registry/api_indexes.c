@@ -47,7 +47,10 @@ fr_result fr_index_release(fr_index *index) {
     if (!fr_call_begin(&call, index->world->env->registry, FR_DRIVER_CALL, __func__)) {
         return fr_last_error();
     }
-    if (--index->users == 0) {
+    if (--index->users == 0 && call.registry->systems.simulations > 0) {
+        /* A new one would show late writes sooner than it does on a peer that still holds it. */
+        call.registry->indexes.any_released = true;
+    } else if (index->users == 0) {
         fr_call_require(&call, FR_FINISH_PASSES);
         fr_indexes_remove(&call.registry->indexes, index);
     }

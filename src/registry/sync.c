@@ -83,6 +83,9 @@ void fr_sync(fr_registry *registry) {
     fr_passes_finish(&registry->passes);
     registry->world.backlog = 0;
     registry->world.pointer_epoch++;
+    if (FR_UNLIKELY(registry->indexes.any_released)) {
+        fr_indexes_remove_released(&registry->indexes);
+    }
     if (posts.first != NULL || has_more(registry) ||
         fr_journal_filled(&registry->recorder.destroys)) {
         drain(registry, &posts);

@@ -303,6 +303,40 @@ static void a_peer_that_presents_sees_late_writes_no_sooner_or_later(fr_registry
     assert_frame(r, 0, "+view game view");
 }
 
+static size_t count_and_release(fr_registry *r, int value) {
+    fr_index *index = index_of(r, FR_ID(Health), "value");
+    const size_t count = fr_index_count(index, &value);
+    verify_ok(fr_index_release(index));
+    return count;
+}
+
+static void write_between_two_searches(fr_registry *r, void *context) {
+    Health *health = FR_GET_MUT(r, *(const fr_entity *)context, Health);
+    verify(count_and_release(r, health->value) == 1);
+    health->value++;
+    verify(count_and_release(r, health->value) == 0);
+}
+
+static void nor_does_one_that_holds_an_index_which_the_game_releases(fr_registry *r) {
+    describe(r);
+    fr_entity entity = create_health(r, 1);
+    const probe game = {"game", .on_update = write_between_two_searches, .context = &entity};
+    const fr_system_vtable system = probe_system(&game);
+    assert_ok(fr_pipeline_register(r, &(fr_pipeline_desc){.systems = {&system}, .simulation = true},
+                                   FR_APPEND, NULL));
+    assert_frame(r, 0, "+game game");
+    fr_memory_info before;
+    assert_ok(fr_registry_memory(r, &before));
+
+    fr_index *held = by_health(r);
+    assert_frame(r, 0, "game");
+    assert_ok(fr_index_release(held));
+    assert_frame(r, 0, "game");
+    fr_memory_info after;
+    assert_ok(fr_registry_memory(r, &after));
+    assert_int_equal(after.store_bytes, before.store_bytes);
+}
+
 static void look_and_write(const fr_view *view, void *context) {
     fr_index_count(context, &(int){0});
     increment_health(view, NULL);
@@ -482,6 +516,7 @@ int main(void) {
         TEST(without_memory_the_world_goes_on),
         TEST(a_late_write_shows_from_the_next_sync_point),
         TEST(a_peer_that_presents_sees_late_writes_no_sooner_or_later),
+        TEST(nor_does_one_that_holds_an_index_which_the_game_releases),
         TEST(looking_shows_a_reader_nothing_of_its_own),
         TEST(passes_see_what_earlier_passes_wrote),
         TEST(a_propagation_is_a_write),

@@ -128,6 +128,16 @@ void fr_indexes_remove(fr_indexes *indexes, fr_index *index) {
     release(index);
 }
 
+void fr_indexes_remove_released(fr_indexes *indexes) {
+    indexes->any_released = false;
+    for (size_t i = indexes->all.count; i-- > 0;) {
+        fr_index *index = indexes->all.items[i];
+        if (index->users == 0 && !index->for_relation) {
+            fr_indexes_remove(indexes, index);
+        }
+    }
+}
+
 void fr_indexes_follow_layouts(fr_indexes *indexes) {
     for (size_t i = 0; i < indexes->all.count; i++) {
         fr_index *index = indexes->all.items[i];
@@ -242,6 +252,11 @@ static void drop_all(fr_store *store) {
     FR_SHRINK(&store->world->env->memory, &indexes->all);
 }
 
+static void trim(fr_store *store) {
+    fr_indexes_remove_released((fr_indexes *)store);
+    drop_all(store);
+}
+
 static void destroy(fr_store *store) {
     fr_indexes *indexes = (fr_indexes *)store;
     for (size_t i = 0; i < indexes->all.count; i++) {
@@ -257,7 +272,7 @@ const fr_store_type fr_indexes_store = {
     .adopt = adopt,
     .restore = restore,
     .measure = measure,
-    .trim = drop_all,
+    .trim = trim,
     .clear = drop_all,
     .destroy = destroy,
 };
