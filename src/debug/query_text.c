@@ -158,7 +158,7 @@ typedef struct use_list {
 
 static void add_use(use_list *list, uint64_t serial, use line) {
     line.system = fr_systems_find_serial(&list->registry->systems, serial);
-    if (line.system == NULL) {
+    if (line.system == NULL || !line.system->registered) {
         return;
     }
     list->complete =

@@ -84,10 +84,9 @@ static fr_result check_propagation(const fr_propagate_desc *desc) {
 static fr_result propagate(fr_registry *registry, const fr_scope *scope,
                            const fr_propagate_desc *desc) {
     fr_hierarchy *hierarchy = &registry->hierarchy;
-    const bool simulates =
-        fr_simulating_system(&registry->systems, scope->caller.reader) != NULL ||
-        fr_retired_simulating_system(&registry->systems, scope->caller.reader) != NULL;
-    const uint64_t reader = simulates ? FR_SIMULATION_READER : 0;
+    const uint64_t reader = fr_simulating_system(&registry->systems, scope->caller.reader) != NULL
+                                ? FR_SIMULATION_READER
+                                : 0;
     const uint64_t step = fr_driver_order(&registry->env).step;
     fr_propagation *state = NULL;
     fr_result result = fr_propagate(hierarchy, &registry->ranges, scope, reader, desc);

@@ -123,17 +123,28 @@ static bool take_reading(fr_removals *removals, uint64_t reader, uint32_t *compo
     return true;
 }
 
-static void leave_log(fr_removals *removals, uint32_t component, uint64_t reader) {
-    fr_removal_log *log = &removals->logs.items[component];
-    if (fr_readers_forget(&log->readers, reader) && log->readers.count == 0) {
-        FR_RELEASE_ARRAY(memory_of(&removals->store), &log->entries);
-        watch(&removals->store, component_at(&removals->store, component), false);
-    }
+static bool is_lent(const fr_removals *removals, const fr_removal_log *log) {
+    return moment(removals) < log->lent_until;
 }
 
+/* True if it was the last reader. */
+static bool leave_log(fr_removals *removals, uint32_t component, uint64_t reader) {
+    fr_removal_log *log = &removals->logs.items[component];
+    if (!fr_readers_forget(&log->readers, reader) || log->readers.count > 0) {
+        return false;
+    }
+    log->entries.count = 0;
+    watch(&removals->store, component_at(&removals->store, component), false);
+    return true;
+}
+
+/* A system that moves itself into a simulation may still be holding the entries. */
 static void forget_reader(fr_store *store, uint64_t reader) {
-    for (uint32_t i = 0; take_reading((fr_removals *)store, reader, &i);) {
-        leave_log((fr_removals *)store, i, reader);
+    fr_removals *removals = (fr_removals *)store;
+    for (uint32_t i = 0; take_reading(removals, reader, &i);) {
+        if (leave_log(removals, i, reader) && !is_lent(removals, &removals->logs.items[i])) {
+            FR_RELEASE_ARRAY(memory_of(store), &removals->logs.items[i].entries);
+        }
     }
 }
 
@@ -146,8 +157,9 @@ void fr_removals_close(fr_removals *removals, const fr_component *component, uin
         fr_owners_remove(&removals->readings, memory_of(&removals->store), reader, link);
         fr_release(memory_of(&removals->store), FR_ITEM_OF(link, reading, link), sizeof(reading));
     }
-    if (component->index < removals->logs.count) {
-        leave_log(removals, component->index, reader);
+    if (component->index < removals->logs.count && leave_log(removals, component->index, reader)) {
+        FR_RELEASE_ARRAY(memory_of(&removals->store),
+                         &log_of(&removals->store, component)->entries);
     }
 }
 
@@ -187,9 +199,10 @@ static void trim(fr_store *store) {
     fr_removals *removals = (fr_removals *)store;
     for (size_t i = 0; i < removals->logs.count; i++) {
         fr_removal_log *log = &removals->logs.items[i];
-        if (log->readers.count > 0 && moment(removals) >= log->lent_until) {
+        if (!is_lent(removals, log)) {
             drop_seen(log, 1);
-            FR_SHRINK_TO(memory_of(store), &log->entries, log->entries.count + log->holders + 1);
+            FR_SHRINK_TO(memory_of(store), &log->entries,
+                         log->readers.count > 0 ? log->entries.count + log->holders + 1 : 0);
         }
         FR_SHRINK(memory_of(store), &log->readers);
     }

@@ -164,33 +164,139 @@ static void count_computed(void *world, const void *local, const void *parent, v
     seen.computed++;
 }
 
-static void leave_and_read(fr_registry *registry, void *self, float dt) {
-    (void)self, (void)dt;
-    if (seen.last_call) {
-        verify_ok(fr_system_unregister(registry, fr_system_id_of("Intro")));
-    }
+static void read_everything(fr_registry *registry, void *self) {
+    (void)self;
     seen.changed = count_visited(FR_QUERY(registry, FR_CHANGED(Health)));
+    verify_ok(fr_component_removed(registry, FR_ID(Health), NULL, &seen.removed));
+    seen.resource_changed = fr_resource_changed(registry, FR_ID(Score));
     seen.computed = 0;
     verify_ok(fr_hierarchy_propagate(
         registry, &(fr_propagate_desc){FR_ID(Health), FR_ID(Score), count_computed, NULL}));
 }
 
-static void a_system_that_unregisters_itself_simulates_until_it_returns(fr_registry *r) {
-    static const fr_system_vtable intro = {.name = "Intro", .update = leave_and_read};
-    add_game(r, &intro, 0);
-    seen.last_call = false;
-    assert_ok(FR_SPAWN(r, 3, FR_ZERO(Health), FR_ZERO(Score)));
-    assert_int_equal(changed_in_a_tick(r), 3);
-    FR_CREATE(r, FR_ZERO(Health), FR_ZERO(Score));
+static void leave_and_read(fr_registry *registry, void *self, float dt) {
+    (void)dt;
+    if (seen.last_call) {
+        verify_ok(fr_system_unregister(registry, fr_system_id_of("Intro")));
+    }
+    read_everything(registry, self);
+}
 
-    fr_registry *peers[] = {r, open_joiner(&intro)};
+static fr_result read_in_init(fr_registry *registry, void *self) {
+    (void)self;
+    size_t count = 0;
+    verify_ok(fr_component_removed(registry, FR_ID(Health), NULL, &count));
+    return count == 0 ? FR_OK : FR_ERROR_STATE;
+}
+
+static void give_way_and_read(fr_registry *registry, void *self, float dt) {
+    static const fr_system_vtable namesake = {.name = "Intro", .init = read_in_init};
+    (void)dt;
+    if (seen.last_call) {
+        fr_pipeline_id game;
+        verify(fr_pipeline_containing(registry, fr_system_id_of("Intro"), &game));
+        verify_ok(fr_system_unregister(registry, fr_system_id_of("Intro")));
+        verify_ok(fr_system_register(registry, &namesake, game, FR_APPEND));
+    }
+    read_everything(registry, self);
+}
+
+static void read_or_leave(fr_registry *registry, void *self, float dt) {
+    (void)dt;
+    if (seen.last_call) {
+        verify_ok(fr_system_unregister(registry, fr_system_id_of("Intro")));
+    } else {
+        read_everything(registry, self);
+    }
+}
+
+static void peek_at_changes(fr_registry *registry, const void *event, void *context) {
+    (void)event, (void)context;
+    count_visited(FR_QUERY(registry, FR_CHANGED(Health)));
+}
+
+static fr_result start_peeking(fr_registry *registry, void *self) {
+    (void)self;
+    return fr_event_subscribe(registry, FR_ID(Score), peek_at_changes, NULL, NULL);
+}
+
+static void send_and_read(fr_registry *registry, void *self) {
+    verify_ok(fr_event_send(registry, FR_ID(Score), &(Score){0}));
+    read_everything(registry, self);
+}
+
+/* Only the host presents. */
+static void check_last_reads(const fr_system_vtable *intro) {
+    fr_registry *r = suite_reopen((fr_registry_desc){0});
+    static const fr_system_vtable hud = {.name = "Hud", .init = start_peeking};
+    add_game(r, intro, 0);
+    assert_ok(fr_pipeline_register(r, &(fr_pipeline_desc){.systems = {&hud}}, FR_APPEND, NULL));
+    seen.last_call = false;
+    const fr_entity doomed = FR_CREATE(r, FR_ZERO(Health), FR_ZERO(Score));
+    assert_ok(FR_SPAWN(r, 3, FR_ZERO(Health), FR_ZERO(Score)));
+    assert_ok(fr_resource_set(r, FR_ID(Score), NULL));
+    assert_int_equal(changed_in_a_tick(r), 4);
+    FR_CREATE(r, FR_ZERO(Health), FR_ZERO(Score));
+    assert_ok(fr_entity_destroy(r, doomed));
+
+    fr_registry *peers[] = {r, open_joiner(intro)};
     copy_world(r, peers[1]);
     seen.last_call = true;
     for (size_t i = 0; i < COUNT_OF(peers); i++) {
         assert_int_equal(changed_in_a_tick(peers[i]), 1);
+        assert_int_equal(seen.removed, 1);
+        assert_false(seen.resource_changed);
         assert_int_equal(seen.computed, 1);
+        assert_ok(fr_registry_update(peers[i], 1));
     }
     fr_registry_destroy(peers[1]);
+}
+
+static void a_system_that_unregisters_itself_simulates_until_it_returns(fr_registry *r) {
+    (void)r;
+    check_last_reads(&(fr_system_vtable){.name = "Intro", .update = leave_and_read});
+    check_last_reads(&(fr_system_vtable){.name = "Intro", .update = give_way_and_read});
+}
+
+static void a_system_simulates_in_its_destroy(fr_registry *r) {
+    (void)r;
+    check_last_reads(
+        &(fr_system_vtable){.name = "Intro", .update = read_or_leave, .destroy = send_and_read});
+}
+
+/* ---- A system that changes sides ---- */
+
+static struct {
+    fr_pipeline_id target;
+    fr_entity lost;
+} mover;
+
+static void read_and_move(fr_registry *registry, void *self, float dt) {
+    (void)self, (void)dt;
+    const fr_entity *lost = NULL;
+    verify_ok(fr_component_removed(registry, FR_ID(Health), &lost, &seen.removed));
+    if (seen.removed > 0) {
+        verify_ok(fr_system_move(registry, fr_system_id_of("Mover"), mover.target, FR_APPEND));
+        mover.lost = lost[0];
+    }
+}
+
+static void a_system_that_moves_itself_keeps_the_array_of_its_log(fr_registry *r) {
+    static const fr_system_vtable system = {.name = "Mover", .update = read_and_move};
+    fr_pipeline_id sides[2] = {add_game(r, &system, 0)};
+    assert_ok(fr_pipeline_register(r, &(fr_pipeline_desc){.name = "View"}, FR_APPEND, &sides[1]));
+    for (size_t move = 1; move <= 4; move++) {
+        mover.target = sides[move % 2];
+        assert_ok(fr_entity_destroy(r, FR_CREATE(r, FR_ZERO(Health))));
+        assert_ok(fr_registry_update(r, 1));
+        assert_int_equal(seen.removed, 0);
+
+        const fr_entity doomed = FR_CREATE(r, FR_ZERO(Health));
+        assert_ok(fr_entity_destroy(r, doomed));
+        assert_ok(fr_registry_update(r, 1));
+        assert_int_equal(seen.removed, 1);
+        assert_int_equal(mover.lost, doomed);
+    }
 }
 
 int main(void) {
@@ -201,6 +307,8 @@ int main(void) {
         TEST(a_sparse_type_with_values_stays_sparse),
         TEST(a_pipeline_that_was_registered_anew_gets_its_time_back),
         TEST(a_system_that_unregisters_itself_simulates_until_it_returns),
+        TEST(a_system_simulates_in_its_destroy),
+        TEST(a_system_that_moves_itself_keeps_the_array_of_its_log),
     };
     return suite_run(tests, COUNT_OF(tests), 1);
 }

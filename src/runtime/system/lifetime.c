@@ -217,6 +217,7 @@ void fr_systems_destruct(fr_system_manager *systems, fr_service *service) {
     call_service(systems, service, service->destroy);
     end_owned(systems, service);
     if (!systems->closing) {
+        systems->listener.system_left(systems->listener.store, service);
         fr_world_forget_reader(systems->world, service->serial);
     }
 }

@@ -49,6 +49,7 @@ static void *new_state(fr_memory *memory, const fr_service *service, const void 
 
 void fr_service_delete(fr_system_manager *systems, fr_service *service) {
     fr_memory *memory = &systems->env->memory;
+    systems->destructing = systems->destructing != service ? systems->destructing : NULL;
     for (uint32_t i = 0; i < service->dependency_count; i++) {
         fr_text_release(memory, service->dependencies[i].name);
     }
@@ -230,8 +231,8 @@ void fr_systems_retire(fr_system_manager *systems, fr_service *service) {
     fr_service_forget_dependencies(service);
     remove_from_tables(systems, service);
     /* State that waits for it outlasts a registration that fails before its `init`. */
-    if (service->simulates && service->began_init) {
-        systems->listener.system_left(systems->listener.store, service);
+    if (fr_service_is_system(service) && service->began_init) {
+        systems->listener.system_retired(systems->listener.store, service);
     }
     service->registered = false;
     service->next = NULL;
@@ -250,6 +251,7 @@ fr_service *fr_systems_take_retired(fr_system_manager *systems) {
     fr_service *service = atomic_load(&systems->retired);
     if (service != NULL) {
         atomic_store(&systems->retired, service->next);
+        systems->destructing = service;
         systems->last_retired = service->next != NULL ? systems->last_retired : NULL;
     }
     return service;

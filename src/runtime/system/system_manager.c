@@ -1,8 +1,20 @@
 #include "runtime/system/system_manager.h"
 
-fr_service *fr_systems_find_serial(const fr_system_manager *systems, uint64_t serial) {
-    fr_service *system = fr_systems_find_system(systems, fr_serial_system(serial));
-    return system != NULL && system->serial == serial ? system : NULL;
+const fr_service *fr_systems_find_serial(const fr_system_manager *systems, uint64_t serial) {
+    const fr_service *system = fr_systems_find_system(systems, fr_serial_system(serial));
+    if (system != NULL && system->serial == serial) {
+        return system;
+    }
+    if (fr_serial_system(serial).value == 0) {
+        return NULL;
+    }
+    if (systems->destructing != NULL && systems->destructing->serial == serial) {
+        return systems->destructing;
+    }
+    for (system = atomic_load(&systems->retired); system != NULL && system->serial != serial;) {
+        system = system->next;
+    }
+    return system;
 }
 
 static fr_owner_role role_of(const fr_system_manager *systems, uint64_t serial) {
@@ -12,16 +24,8 @@ static fr_owner_role role_of(const fr_system_manager *systems, uint64_t serial) 
                                : FR_OWNER_PRESENTS;
 }
 
-fr_service *fr_simulating_system(const fr_system_manager *systems, uint64_t serial) {
-    fr_service *system = fr_systems_find_serial(systems, serial);
-    return system != NULL && system->simulates ? system : NULL;
-}
-
-const fr_service *fr_retired_simulating_system(const fr_system_manager *systems, uint64_t serial) {
-    const fr_service *system = atomic_load(&systems->retired);
-    while (system != NULL && system->serial != serial) {
-        system = system->next;
-    }
+const fr_service *fr_simulating_system(const fr_system_manager *systems, uint64_t serial) {
+    const fr_service *system = fr_systems_find_serial(systems, serial);
     return system != NULL && system->simulates ? system : NULL;
 }
 

@@ -83,6 +83,8 @@ typedef struct fr_pipeline {
 /* How the store of the simulation's state hears of its systems and pipelines. */
 typedef struct fr_simulation_listener {
     void (*system_joined)(fr_store *store, fr_service *system);
+    /* A retired one goes on reading until it is destroyed, and leaves only then. */
+    void (*system_retired)(fr_store *store, const fr_service *system);
     void (*system_left)(fr_store *store, const fr_service *system);
     void (*pipeline_added)(fr_store *store, size_t index);
     fr_store *store;
@@ -105,6 +107,7 @@ typedef struct fr_system_manager {
     /* Atomic so that a thread that is not sure to be the driver may ask whether there are any. */
     _Atomic(fr_service *) retired;
     fr_service *last_retired;
+    const fr_service *destructing; /* the last one taken off that list, until it is deleted */
     FR_ARRAY_OF(fr_pipeline *) pipelines; /* in running order */
     fr_map pipelines_by_id;
     uint32_t pipelines_made;
@@ -146,13 +149,13 @@ void fr_pipeline_delete(fr_system_manager *systems, fr_pipeline *pipeline);
 /* These four give NULL if there is none. `index` may be NULL. */
 fr_service *fr_systems_find(const fr_system_manager *systems, const char *name);
 fr_service *fr_systems_find_system(const fr_system_manager *systems, fr_system_id id);
-fr_service *fr_systems_find_serial(const fr_system_manager *systems, uint64_t serial);
+/* This one finds a retired system too: the rest of the call that unregistered it, and its
+ * `destroy`, still run in its name. */
+const fr_service *fr_systems_find_serial(const fr_system_manager *systems, uint64_t serial);
 fr_pipeline *fr_pipelines_find(const fr_system_manager *systems, fr_pipeline_id id, size_t *index);
 
-/* The registered system that has this serial, if it is a simulation's. Otherwise NULL. */
-fr_service *fr_simulating_system(const fr_system_manager *systems, uint64_t serial);
-/* The same among the retired: a system that unregisters itself still runs until it returns. */
-const fr_service *fr_retired_simulating_system(const fr_system_manager *systems, uint64_t serial);
+/* The system that has this serial, if it is a simulation's. Otherwise NULL. */
+const fr_service *fr_simulating_system(const fr_system_manager *systems, uint64_t serial);
 /* How many simulation pipelines before the one at `index` have its name, or like it have none. */
 uint32_t fr_simulation_namesakes(const fr_system_manager *systems, size_t index);
 /* Disabling clears the accumulator. */

@@ -29,7 +29,7 @@ typedef struct gathering {
 
 /* 0 if it will see everything. */
 static uint64_t look_of_entry(const gathering *job, fr_state_entry *entry) {
-    return fr_key_kind_of(entry->key) == FR_KEY_QUERY
+    return fr_key_kind_of(entry->key) == FR_KEY_QUERY && entry->key.retiree == 0
                ? fr_clock_horizon(job->components, *fr_entry_position(entry))
                : 0;
 }
@@ -319,7 +319,8 @@ static bool add_all(gathering *job) {
     const fr_simulation *simulation = job->simulation;
     bool added = add_switches(job);
     for (size_t i = 0; added && i < simulation->entries.count; i++) {
-        added = add_entry(job, simulation->entries.items[i]);
+        fr_state_entry *entry = simulation->entries.items[i];
+        added = entry->key.retiree != 0 || add_entry(job, entry);
     }
     for (size_t i = 0; added && i < simulation->hierarchy->propagations.count; i++) {
         added = add_propagation(job, &simulation->hierarchy->propagations.items[i]);

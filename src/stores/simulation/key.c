@@ -20,8 +20,15 @@ fr_key fr_key_make(fr_key_room *room, const char *system, fr_key_kind kind, cons
     return key;
 }
 
-fr_key fr_key_of_query(fr_key_room *room, const char *system, const fr_query *query) {
-    fr_key key = fr_key_make(room, system, FR_KEY_QUERY, query->named ? query->name : "", NULL);
+fr_key fr_key_of_reading(fr_key_room *room, const fr_service *system, fr_key_kind kind,
+                         const char *type) {
+    fr_key key = fr_key_make(room, system->name, kind, type, NULL);
+    key.retiree = system->registered ? 0 : system->serial;
+    return key;
+}
+
+fr_key fr_key_of_query(fr_key_room *room, const fr_service *system, const fr_query *query) {
+    fr_key key = fr_key_of_reading(room, system, FR_KEY_QUERY, query->named ? query->name : "");
     for (uint32_t i = 0; i < query->term_count; i++) {
         room->bytes[key.size++] = letter_of(query->terms[i].kind);
         append(room, &key, fr_type_name(query->terms[i].type));
@@ -34,7 +41,11 @@ int fr_key_compare(fr_key a, fr_key b) {
     if (order != 0 || a.size != b.size) {
         return order != 0 ? order : a.size < b.size ? -1 : 1;
     }
-    return (a.ordinal > b.ordinal) - (a.ordinal < b.ordinal);
+    if (a.ordinal != b.ordinal) {
+        return a.ordinal < b.ordinal ? -1 : 1;
+    }
+    /* The registered system first, then the latest retired: so retiring one moves no key. */
+    return (a.retiree - 1 < b.retiree - 1) - (a.retiree - 1 > b.retiree - 1);
 }
 
 bool fr_key_is_valid(fr_key key) {

@@ -4,6 +4,7 @@
 #define FR_STORES_SIMULATION_KEY_H
 
 #include "base/text.h"
+#include "runtime/system/system_manager.h"
 #include "world/query/query.h"
 
 /* With the texts that follow it. */
@@ -21,6 +22,8 @@ typedef struct fr_key {
     const char *bytes;
     uint32_t size;
     uint32_t ordinal; /* tells apart those whose texts are the same */
+    /* The serial of its system once that is retired, when the name is free for another; else 0. */
+    uint64_t retiree;
 } fr_key;
 
 typedef struct fr_key_room {
@@ -30,7 +33,10 @@ typedef struct fr_key_room {
 /* `first` and `second` may be NULL. */
 fr_key fr_key_make(fr_key_room *room, const char *system, fr_key_kind kind, const char *first,
                    const char *second);
-fr_key fr_key_of_query(fr_key_room *room, const char *system, const fr_query *query);
+/* These two are for what a system reads. `type` is a name. */
+fr_key fr_key_of_reading(fr_key_room *room, const fr_service *system, fr_key_kind kind,
+                         const char *type);
+fr_key fr_key_of_query(fr_key_room *room, const fr_service *system, const fr_query *query);
 
 int fr_key_compare(fr_key a, fr_key b);
 /* For bytes that nobody vouches for. */

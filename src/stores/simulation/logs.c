@@ -54,10 +54,17 @@ void fr_log_detach(fr_simulation *simulation, fr_state_entry *entry) {
     fr_log_count_holders(entry);
 }
 
+void fr_log_close(fr_simulation *simulation, fr_state_entry *entry) {
+    fr_log_detach(simulation, entry);
+    entry->removed.count = 0;
+    entry->read = 0;
+    entry->value = 0;
+}
+
 fr_result fr_logs_read(fr_simulation *simulation, const fr_service *system, fr_component *component,
                        const fr_entity **entities, size_t *count) {
     fr_key_room room;
-    const fr_key key = fr_key_make(&room, system->name, FR_KEY_LOG, component->type->name, NULL);
+    const fr_key key = fr_key_of_reading(&room, system, FR_KEY_LOG, component->type->name);
     const bool in_init = system->stage == FR_SERVICE_BUILDING;
     fr_state_entry *log = fr_entry_find(simulation, key);
     /* A joiner's `init` comes after all that the host's system has done, closing included. */
@@ -85,12 +92,10 @@ fr_result fr_logs_read(fr_simulation *simulation, const fr_service *system, fr_c
 void fr_logs_close(fr_simulation *simulation, const fr_service *system, const char *type) {
     fr_key_room room;
     fr_state_entry *log =
-        fr_entry_find(simulation, fr_key_make(&room, system->name, FR_KEY_LOG, type, NULL));
+        fr_entry_find(simulation, fr_key_of_reading(&room, system, FR_KEY_LOG, type));
     if (log != NULL) {
-        fr_log_detach(simulation, log);
+        fr_log_close(simulation, log);
         FR_RELEASE_ARRAY(fr_simulation_memory(simulation), &log->removed);
-        log->read = 0;
-        log->value = 0;
     }
 }
 

@@ -13,6 +13,8 @@ void fr_logs_close(fr_simulation *simulation, const fr_service *system, const ch
 /* Has the entry hear of that type's removals. False if there is no memory. */
 bool fr_log_attach(fr_simulation *simulation, fr_state_entry *entry, fr_component *component);
 void fr_log_detach(fr_simulation *simulation, fr_state_entry *entry);
+/* Detaches and empties it. Its array stays, as the game may be holding that. */
+void fr_log_close(fr_simulation *simulation, fr_state_entry *entry);
 /* Follows changes that told it of no gains. */
 void fr_log_count_holders(fr_state_entry *entry);
 void fr_log_trim(fr_simulation *simulation, fr_state_entry *entry);

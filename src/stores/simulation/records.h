@@ -70,7 +70,8 @@ static inline double fr_seconds_unpack(uint64_t item) {
 }
 
 static inline fr_key fr_record_key(const fr_state_records *records, const fr_state_record *record) {
-    return (fr_key){records->keys.items + record->key_at, record->key_size, record->ordinal};
+    return (fr_key){records->keys.items + record->key_at, record->key_size,
+                    .ordinal = record->ordinal};
 }
 
 /* Adds one without items, and room for two. NULL if there is no memory. */

@@ -18,45 +18,15 @@ static fr_state_records *records_of(fr_store_image *image) {
 
 /* ---- Readers that come and go ---- */
 
-/* A system that has unregistered itself may yet run a query whose entry was waiting. */
-static void find_ended_look(fr_simulation *simulation, fr_query *query, bool claims,
-                            fr_reader *place) {
-    const fr_service *system = fr_retired_simulating_system(simulation->systems, place->serial);
-    if (system == NULL) {
-        return;
-    }
-    fr_key_room room;
-    fr_key key = fr_key_of_query(&room, system->name, query);
-    fr_state_entry *first = NULL;
-    for (fr_state_entry *entry = simulation->ended; entry != NULL; entry = entry->next) {
-        key.ordinal = entry->key.ordinal;
-        if (entry->reader == place->serial && entry->query == NULL &&
-            fr_key_compare(entry->key, key) == 0 &&
-            (first == NULL || key.ordinal < first->key.ordinal)) {
-            first = entry;
-        }
-    }
-    if (first != NULL) {
-        place->position = first->value;
-        place->owed = first->owed;
-    }
-    if (first != NULL && claims) {
-        fr_query_keep(query);
-        first->query = query;
-        first->owed = NULL;
-    }
-}
-
 /* Queries that differ only in their batch size have one key, and claim its entries in turn. */
 static bool find_first_look(fr_store *store, fr_query *query, bool claims, fr_reader *place) {
     fr_simulation *simulation = (fr_simulation *)store;
     const fr_service *system = fr_simulating_system(simulation->systems, place->serial);
     if (system == NULL) {
-        find_ended_look(simulation, query, claims, place);
         return true;
     }
     fr_key_room room;
-    fr_key key = fr_key_of_query(&room, system->name, query);
+    fr_key key = fr_key_of_query(&room, system, query);
     fr_state_entry *entry = NULL;
     while ((entry = fr_entry_find(simulation, key)) != NULL && entry->query != NULL) {
         key.ordinal++;
@@ -94,7 +64,7 @@ uint64_t *fr_simulation_resource_look(fr_simulation *simulation, const fr_servic
                                       const fr_component *component) {
     fr_key_room room;
     fr_state_entry *entry = fr_entry_get(
-        simulation, fr_key_make(&room, system->name, FR_KEY_RESOURCE, component->type->name, NULL));
+        simulation, fr_key_of_reading(&room, system, FR_KEY_RESOURCE, component->type->name));
     return entry != NULL ? &entry->value : NULL;
 }
 
@@ -117,30 +87,42 @@ static void pipeline_added(fr_store *store, size_t index) {
     }
 }
 
-static void system_left(fr_store *store, const fr_service *system) {
-    fr_simulation *simulation = (fr_simulation *)store;
-    const fr_key name = {system->name, (uint32_t)strlen(system->name) + 1, 0};
-    const size_t place = fr_entries_place(simulation, name);
-    while (place < simulation->entries.count &&
-           strcmp(simulation->entries.items[place]->key.bytes, system->name) == 0) {
-        fr_state_entry *entry = simulation->entries.items[place];
-        FR_ERASE(&simulation->entries, place);
-        fr_log_detach(simulation, entry);
-        entry->reader = system->serial;
-        entry->next = simulation->ended;
-        simulation->ended = entry;
+/* Where the entries of all systems of that name begin. */
+static size_t first_place_of(const fr_simulation *simulation, const char *system) {
+    return fr_entries_place(simulation, (fr_key){system, .size = (uint32_t)strlen(system) + 1});
+}
+
+/* NULL once the place is past them. */
+static fr_state_entry *entry_of(const fr_simulation *simulation, const char *system, size_t place) {
+    return place < simulation->entries.count &&
+                   strcmp(simulation->entries.items[place]->key.bytes, system) == 0
+               ? simulation->entries.items[place]
+               : NULL;
+}
+
+static void system_retired(fr_store *store, const fr_service *system) {
+    const fr_simulation *simulation = (fr_simulation *)store;
+    size_t place = first_place_of(simulation, system->name);
+    for (fr_state_entry *entry; (entry = entry_of(simulation, system->name, place++)) != NULL;) {
+        entry->key.retiree = entry->key.retiree != 0 ? entry->key.retiree : system->serial;
     }
 }
 
-static void forget_reader(fr_store *store, uint64_t reader) {
+/* One that only moves may be holding a log's array, so its logs are closed, and go when it does. */
+static void system_left(fr_store *store, const fr_service *system) {
     fr_simulation *simulation = (fr_simulation *)store;
-    for (fr_state_entry **link = &simulation->ended; *link != NULL;) {
-        fr_state_entry *entry = *link;
-        if (entry->reader == reader) {
-            *link = entry->next;
-            fr_entry_delete(simulation, entry);
+    size_t place = first_place_of(simulation, system->name);
+    for (fr_state_entry *entry; (entry = entry_of(simulation, system->name, place)) != NULL;) {
+        if (entry->key.retiree != (system->registered ? 0 : system->serial)) {
+            place++;
+        } else if (system->registered && fr_key_kind_of(entry->key) == FR_KEY_LOG) {
+            fr_log_close(simulation, entry);
+            entry->opened_in_init = false;
+            place++;
         } else {
-            link = &entry->next;
+            FR_ERASE(&simulation->entries, place);
+            fr_log_detach(simulation, entry);
+            fr_entry_delete(simulation, entry);
         }
     }
 }
@@ -176,7 +158,8 @@ void fr_simulation_init(fr_simulation *simulation, fr_system_manager *systems,
     fr_store *store = &simulation->store;
     simulation->systems = systems;
     simulation->hierarchy = hierarchy;
-    systems->listener = (fr_simulation_listener){system_joined, system_left, pipeline_added, store};
+    systems->listener =
+        (fr_simulation_listener){system_joined, system_retired, system_left, pipeline_added, store};
     store->world->queries.first_look = (fr_first_look){find_first_look, store};
 }
 
@@ -275,11 +258,6 @@ static void clear(fr_store *store) {
 static void destroy(fr_store *store) {
     fr_simulation *simulation = (fr_simulation *)store;
     fr_memory *memory = fr_simulation_memory(simulation);
-    while (simulation->ended != NULL) {
-        fr_state_entry *entry = simulation->ended;
-        simulation->ended = entry->next;
-        fr_entry_delete(simulation, entry);
-    }
     for (size_t i = 0; i < simulation->entries.count; i++) {
         fr_entry_delete(simulation, simulation->entries.items[i]);
     }
@@ -293,7 +271,6 @@ const fr_store_type fr_simulation_store = {
     .plan_gain = fr_logs_plan_gain,
     .gain = fr_logs_gain,
     .lose = fr_logs_lose,
-    .forget_reader = forget_reader,
     .image_size = sizeof(simulation_image),
     .plan_take = plan_take,
     .take = take,

@@ -24,7 +24,8 @@ fr_state_entry *fr_entry_get(fr_simulation *simulation, fr_key key) {
     entry = fr_allocate_zeroed(memory, sizeof *entry + key.size, _Alignof(fr_state_entry));
     if (entry != NULL) {
         const size_t place = fr_entries_place(simulation, key);
-        entry->key = (fr_key){memcpy(entry->key_bytes, key.bytes, key.size), key.size, key.ordinal};
+        entry->key = key;
+        entry->key.bytes = memcpy(entry->key_bytes, key.bytes, key.size);
         FR_INSERT(&simulation->entries, place, entry);
     }
     return entry;

@@ -13,7 +13,7 @@ typedef struct fr_state_entry {
     /* Whether a system or pipeline is enabled, or a log is open; or else the tick at which its
      * reader last looked, 0 for never. A claimed query keeps that tick itself. */
     uint64_t value;
-    uint64_t reader; /* who claimed the query, or whose log ended; otherwise 0 */
+    uint64_t reader; /* who claimed the query; otherwise 0 */
     fr_query *query;
     fr_owed *owed; /* a query's, until it is claimed; or NULL */
     bool has_rate; /* a pipeline's, other than the one it was registered with */
@@ -22,7 +22,7 @@ typedef struct fr_state_entry {
 
     /* A log. It always has room for every holder of its type, so that a destroy needs no memory. */
     fr_component *component;     /* NULL while it is closed, or the registry lacks the type */
-    struct fr_state_entry *next; /* that type's next log; once it has ended, the next such */
+    struct fr_state_entry *next; /* that type's next log */
     fr_entity_array removed;
     size_t read;
     size_t holders;
@@ -43,7 +43,6 @@ typedef struct fr_simulation {
     fr_hierarchy *hierarchy;
     FR_ARRAY_OF(fr_state_entry *) entries; /* in order of key */
     FR_ARRAY_OF(fr_state_entry *) logs;    /* by component: the first */
-    fr_state_entry *ended;                 /* logs whose arrays their systems may still hold */
     /* Since a restore, or an unregistering: only then may an entry name a type that is not held. */
     bool follows_names;
     fr_state_records taken; /* between the two steps of a take */
