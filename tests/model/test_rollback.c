@@ -16,6 +16,16 @@ static void play_seed(uint64_t seed) {
     assert_int_equal(peers_play(&m, &tally), TICKS);
 }
 
+static void play_quiet_seed(uint64_t seed) {
+    const match m = {.seed = seed, .simulation = true, .quiet = true};
+    assert_int_equal(peers_play(&m, &(roamer_tally){0}), TICKS);
+}
+
+static void they_agree_in_quiet_games_too(void **state) {
+    (void)state;
+    for_each_seed(QUIET_SEEDS, play_quiet_seed);
+}
+
 static void the_peers_agree_at_every_tick(void **state) {
     (void)state;
     for_each_seed(60, play_seed);
@@ -41,6 +51,7 @@ static void with_ordinary_pipelines_their_hashes_part(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {seeded_test(the_peers_agree_at_every_tick),
+                                       seeded_test(they_agree_in_quiet_games_too),
                                        cmocka_unit_test(with_ordinary_pipelines_their_hashes_part)};
     kinds_define();
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);

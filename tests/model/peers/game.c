@@ -8,7 +8,6 @@
 
 enum {
     PIPELINES = 3,
-    SYSTEMS = 5,
     HOSTS = TICKS * 8 /* more registries than a peer ever opens */
 };
 
@@ -22,6 +21,7 @@ static struct {
     match playing;
     fr_pipeline_id pipelines[PIPELINES];
     fr_bytes level;
+    bool restarts; /* whether the first system is replaced by a namesake now and then */
     /* The contexts of the hooks, which snapshots keep. NULL once the registry is gone. */
     fr_registry *hosts[HOSTS];
     uint32_t host_count;
@@ -60,11 +60,13 @@ static void on_change(fr_registry *registry, const fr_change *change, void *cont
 static void subscribe(uint32_t owner) {
     actor a = designer(owner);
     fr_registry *r = program.registry;
-    if (one_in(&a, 2)) {
+    /* Restarting a system would change its place among the listeners, which does not go back. */
+    const bool listens = owner != 0 || !game.restarts;
+    if (one_in(&a, 2) && listens) {
         const fr_type type = program.event_types[below(&a, EVENT_TYPES)];
         assert_ok(fr_event_subscribe(r, type, on_event, &owners[owner], NULL));
     }
-    if (one_in(&a, 2)) {
+    if (one_in(&a, 2) && listens) {
         const fr_observer_desc desc = {kind_type(pick_kind(&a)), on_change, on_change, on_change,
                                        &owners[owner]};
         assert_ok(fr_observer_register(r, &desc, NULL));
@@ -80,14 +82,39 @@ static fr_result on_init(fr_registry *registry, void *self) {
     return FR_OK;
 }
 
+static void restart_system(void);
+
 static void run_hook(fr_registry *registry, void *self, float dt) {
     (void)registry;
     const uint32_t *owner = self;
     const bool before = read_as(*owner);
     trace("hook of", *owner);
     trace("  dt", (uint64_t)(dt * 1e6f));
-    act(FR_NO_ENTITY, 5);
+    if (game.restarts && dt > 0 && one_in(&program.driver, 20)) {
+        restart_system();
+    }
+    if (game.playing.quiet) {
+        quiet_read(*owner);
+    }
+    act(FR_NO_ENTITY, game.playing.quiet ? 1 : 5);
     program.has_reader = before;
+}
+
+static void on_destroy(fr_registry *registry, void *self) {
+    if (game.hosts[game.host_count - 1] != NULL) {
+        run_hook(registry, self, 0);
+    }
+}
+
+static fr_system_vtable system_of(uint32_t owner) {
+    return (fr_system_vtable){.name = system_names[owner],
+                              .state_size = sizeof owner,
+                              .initial_state = &owners[owner],
+                              .init = on_init,
+                              .destroy = on_destroy,
+                              .pre_update = owner == 1 ? run_hook : NULL,
+                              .update = run_hook,
+                              .post_update = owner == 4 ? run_hook : NULL};
 }
 
 static void destroy_owned(void *context, void *value) {
@@ -120,7 +147,7 @@ static void switch_pipeline(void) {
                            : CALL(pipeline_set_enabled, id, !one_in(a, 4)));
 }
 
-static void ask_about_resource(void) {
+void ask_about_resource(void) {
     const fr_type type = kind_type(pick_resource(&program.driver));
     if (program.has_reader) {
         trace("resource_changed", fr_resource_changed(program.registry, type));
@@ -134,7 +161,7 @@ static void close_log(void) {
     }
 }
 
-static void read_parents(void) {
+void read_parents(void) {
     if (!program.has_reader || game.playing.seed % 2 == 0) {
         return;
     }
@@ -161,6 +188,24 @@ static void merge_level(void) {
     }
 }
 
+/* It is registered again at once, since that is the program's part and does not go back. */
+static void unregister_type(void) {
+    static const kind kinds[] = {KIND_A, KIND_B, KIND_LOCAL, KIND_TAG, KIND_WORLD};
+    const kind k = trace("unregister", kinds[below(&program.driver, COUNT_OF(kinds))]);
+    fr_registry_execute_tasks(program.registry);
+    trace("unregistered", CALL(component_unregister, kind_type(k)));
+    const fr_component_desc desc = {.type = kind_type(k), .sparse = true};
+    assert_ok(kind_in(program.sparse, k) ? CALL(component_register, &desc) : FR_OK);
+    kind_describe(program.registry, k);
+}
+
+static void restart_system(void) {
+    const fr_system_vtable system = system_of(0);
+    trace("restart", 0);
+    assert_ok(fr_system_unregister(program.registry, fr_system_id_of(system.name)));
+    assert_ok(fr_system_register(program.registry, &system, game.pipelines[0], 0));
+}
+
 static void take_own_action(void) {
     static const weighted_action actions[] = {
         {switch_system, 4}, {switch_pipeline, 4}, {ask_about_resource, 6},
@@ -174,11 +219,15 @@ static void take_own_action(void) {
 fr_registry_desc game_invent(const match *m) {
     memset(&game, 0, sizeof game);
     game.playing = *m;
+    game.restarts = m->seed % 3 == 0;
     program = (program_state){.calls = &freyr_api,
                               .on_freyr = true,
                               .own_action = take_own_action,
                               .driver = {.random = fold(m->seed, 0)}};
     const fr_registry_desc desc = invent_registry();
+    if (m->quiet) {
+        quiet_invent();
+    }
     invent_queries();
     return desc;
 }
@@ -209,14 +258,7 @@ static void register_pipeline(uint32_t number) {
     desc.catch_up = desc.rate > 0 && !one_in(&a, 3);
     fr_system_vtable systems[SYSTEMS - PIPELINES + 1];
     for (uint32_t i = 0; i < COUNT_OF(systems); i++) {
-        const uint32_t owner = number + i;
-        systems[i] = (fr_system_vtable){.name = system_names[owner],
-                                        .state_size = sizeof owner,
-                                        .initial_state = &owners[owner],
-                                        .init = on_init,
-                                        .pre_update = owner == 1 ? run_hook : NULL,
-                                        .update = run_hook,
-                                        .post_update = owner == 4 ? run_hook : NULL};
+        systems[i] = system_of(number + i);
         desc.systems[i] = &systems[i];
     }
     assert_ok(fr_pipeline_register(program.registry, &desc, FR_APPEND, &game.pipelines[number]));
@@ -232,6 +274,10 @@ void game_register_systems(void) {
 void game_populate(void) {
     get_readers();
     create_first_entity();
+    if (game.playing.quiet) {
+        quiet_populate();
+        return;
+    }
     for (int i = 0; i < 40; i++) {
         change_something(&program.driver);
         if (i == 10) {
@@ -253,12 +299,20 @@ uint64_t game_tick(void) {
         fr_registry_update(program.registry, dt);
     }
     trace_world();
+    assert_ok(game.restarts ? fr_registry_build(program.registry) : FR_OK);
     uint64_t hash = 0;
     assert_ok(fr_world_hash(program.registry, &hash));
 
-    program.fuel = 50;
+    program.fuel = game.playing.quiet ? below(&clock, 2) : 50;
     program.tickets_used = 0;
-    act(FR_NO_ENTITY, 4);
+    if (one_in(&clock, 30)) {
+        unregister_type();
+    }
+    if (game.playing.quiet) {
+        quiet_change();
+    } else {
+        act(FR_NO_ENTITY, 4);
+    }
     return hash;
 }
 

@@ -6,6 +6,7 @@
 
 enum {
     TICKS = 30,
+    SYSTEMS = 5,
     PRESENTERS = 3,
     MONITORS = PRESENTERS + 2 /* the last ones belong to no system */
 };
@@ -13,6 +14,7 @@ enum {
 typedef struct match {
     uint64_t seed;
     bool simulation; /* false plants a fault, and then only the hashes are compared */
+    bool quiet;      /* see quiet.c */
 } match;
 
 typedef struct roamer_tally {
@@ -41,6 +43,14 @@ uint64_t game_tick(void);
 void game_resume(const program_state *earlier);
 void game_release_level(void);
 void game_close(void);
+void ask_about_resource(void);
+void read_parents(void);
+
+/* quiet.c. The first comes before the queries are invented. */
+void quiet_invent(void);
+void quiet_populate(void);
+void quiet_read(uint32_t system);
+void quiet_change(void);
 
 /* presenter.c: what one peer alone does, which must change nothing for the game. */
 void presenter_start(uint64_t seed);

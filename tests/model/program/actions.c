@@ -31,7 +31,7 @@ static void look(void) {
     trace("resource_get", kind_read(resource, CALL(resource_get, kind_type(resource))));
 }
 
-static void write_in_place(void) {
+void write_in_place(void) {
     actor *a = &program.driver;
     const bool resource = one_in(a, 4);
     const kind k = resource ? pick_resource(a) : pick_kind(a);
@@ -53,7 +53,7 @@ static void send(void) {
     trace("sent", CALL(event_send, program.event_types[event % EVENT_TYPES], &event));
 }
 
-static void read_removals(void) {
+void read_removals(void) {
     if (!program.has_reader) {
         return;
     }

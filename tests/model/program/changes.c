@@ -223,9 +223,7 @@ static void grow(actor *a, fr_entity entity, uint32_t roll) {
     }
 }
 
-void change_something(actor *a) {
-    const fr_entity entity = note(a, "change", pick_entity(a));
-    const uint32_t roll = below(a, 47);
+void change_by_roll(actor *a, fr_entity entity, uint32_t roll) {
     if (roll < 10 || roll >= 45) {
         grow(a, entity, roll);
     } else if (roll < 18) {
@@ -252,6 +250,11 @@ void change_something(actor *a) {
     } else {
         note(a, "prefab_make", CALL(prefab_make, entity));
     }
+}
+
+void change_something(actor *a) {
+    const fr_entity entity = note(a, "change", pick_entity(a));
+    change_by_roll(a, entity, below(a, CHANGE_ROLLS));
 }
 
 void look_at_structure(actor *a) {

@@ -21,6 +21,7 @@ enum {
     KNOWN = 24,
     MOMENTS = 2,
     MOST_LISTED = 48,
+    CHANGE_ROLLS = 47,
     MAX_JOBS = 1024,
     TICKETS_PER_JOB = 8,
     MAX_TICKETS = 1 << 14,
@@ -117,6 +118,8 @@ uint64_t note(actor *a, const char *what, uint64_t number);
 uint64_t trace(const char *what, uint64_t number);
 void take_one_of(actor *a, const weighted_action *actions, size_t count);
 void take_action(void);
+void write_in_place(void);
+void read_removals(void);
 /* Takes up to `most` actions in a callback on the driver. */
 void act(fr_entity self, uint32_t most);
 
@@ -134,6 +137,8 @@ void remember(actor *a, fr_entity entity);
 fr_entity *take_tickets(uint32_t count);
 /* Under a given handle, which is often taken, outdated or just freed. */
 void create_near(fr_entity near);
+/* Each roll below CHANGE_ROLLS stands for one way to change the entity, or something else. */
+void change_by_roll(actor *a, fr_entity entity, uint32_t roll);
 void change_something(actor *a);
 void look_at_structure(actor *a);
 
