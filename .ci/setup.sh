@@ -34,6 +34,7 @@ is_present() {
     ninja-build) has_command ninja || has_command make ;;
     libck-dev) has_header ck_ring.h ;;
     libcivetweb-dev) has_header civetweb.h ;;
+    libclang-rt-dev) ls "$(clang -print-runtime-dir 2>/dev/null)"/libclang_rt.tsan* >/dev/null 2>&1 ;;
     libcmocka-dev) has_header cmocka.h ;;
     libenet-dev) has_header enet/enet.h ;;
     libsdl2-dev) has_command sdl2-config ;;
