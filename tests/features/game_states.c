@@ -145,6 +145,31 @@ static void nor_does_it_join_one(fr_registry *r) {
     assert_frame(r, 0.25F, "sparks A 0 sparks");
 }
 
+static void start_replay(fr_registry *r, void *self, float dt) {
+    (void)self, (void)dt;
+    verify_ok(fr_pipeline_set_enabled(r, replay, true));
+}
+
+static void count_up_to_a_limit(fr_registry *r, void *self, float dt) {
+    count_in_health(r, self, dt);
+    verify_ok(fr_pipeline_set_enabled(r, replay, FR_RESOURCE(r, Health)->value < 10000));
+}
+
+static void a_slow_step_may_start_a_far_faster_pipeline(fr_registry *r) {
+    static const fr_system_vtable starter = {.name = "starter", .update = start_replay};
+    static const fr_system_vtable fast = {.name = "fast", .update = count_up_to_a_limit};
+    assert_ok(fr_pipeline_register(r, &(fr_pipeline_desc){"slow", 0.125F, true, {&starter}, true},
+                                   FR_APPEND, NULL));
+    assert_ok(fr_pipeline_register(r, &(fr_pipeline_desc){"fast", 8192, true, {&fast}, true},
+                                   FR_APPEND, &replay));
+    assert_ok(fr_pipeline_set_enabled(r, replay, false));
+    assert_ok(FR_SET_RESOURCE(r, Health, {0}));
+    for (int frame = 0; frame < 43; frame++) {
+        assert_ok(fr_registry_update(r, 3.0F / 16));
+    }
+    assert_int_equal(FR_RESOURCE(r, Health)->value, 8192 / 16);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_game_ends_and_the_next_begins_at_one_tick_at_any_frame_rate),
@@ -153,6 +178,7 @@ int main(void) {
         TEST(a_disabled_system_does_not_run_and_misses_nothing),
         TEST(a_presenting_catch_up_pipeline_parts_no_round_of_the_game),
         TEST(nor_does_it_join_one),
+        TEST(a_slow_step_may_start_a_far_faster_pipeline),
     };
     return RUN_SUITE(tests);
 }

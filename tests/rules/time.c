@@ -245,11 +245,17 @@ static void the_interleaving_is_the_same_at_any_frame_rate(fr_registry *r) {
     }
 }
 
+static void a_large_max_lag_needs_no_pipeline(fr_registry *r) {
+    r = suite_reopen((fr_registry_desc){.max_lag = 20});
+    assert_ok(fr_registry_update(r, 1));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_rate_of_zero_or_less_runs_every_frame_with_the_frames_dt),
         TEST(a_ready_pipeline_runs_once_and_is_given_its_interval),
         TEST(the_backlog_is_at_most_max_lag),
+        TEST(a_large_max_lag_needs_no_pipeline),
         TEST(a_slow_pipeline_keeps_a_remainder_above_max_lag),
         TEST(rounding_never_skips_or_adds_a_run),
         TEST(rounding_errors_do_not_pile_up),

@@ -19,6 +19,7 @@ static double greatest(double a, double b) {
 }
 
 bool fr_schedule_update(fr_schedule *schedule, const fr_system_manager *systems) {
+    schedule->systems = systems;
     if (schedule->edits == systems->edits) {
         return true;
     }
@@ -32,7 +33,6 @@ bool fr_schedule_update(fr_schedule *schedule, const fr_system_manager *systems)
         return false;
     }
     schedule->edits = systems->edits;
-    schedule->systems = systems;
     schedule->all.count = systems->pipelines.count;
     schedule->calls.count = 0;
     for (size_t i = 0; i < systems->pipelines.count; i++) {
@@ -225,6 +225,12 @@ void fr_schedule_follow_switches(fr_schedule *schedule, fr_system_manager *syste
         entry->part = entry->joined ? FR_PART_STEPS : FR_PART_NONE;
         entry->dt = (float)entry->interval;
         entry->backlog = least(schedule->moment, MOST_STEPS * entry->interval);
+        if (entry->joined) {
+            /* Or its steps could be rounded away as fast as they run, and never end. */
+            fr_tolerances *tolerances = &schedule->tolerances[true];
+            tolerances->same_moment = least(tolerances->same_moment, entry->interval / 4);
+            tolerances->on_time = least(tolerances->on_time, tolerances->same_moment);
+        }
     }
 }
 
