@@ -22,6 +22,17 @@ bool fr_creations_start(fr_creations *creations, const fr_entity_manager *entiti
     return true;
 }
 
+void fr_creations_give_births(fr_creations *creations, const fr_entity *entities, size_t count,
+                              uint32_t *births) {
+    for (size_t i = 0; i < count; i++) {
+        uint64_t *mark = &creations->marks.items[fr_index_of(entities[i])];
+        if (*mark >> 32 != entities[i] >> 32) {
+            *mark = fr_mark_of(entities[i], (uint32_t)creations->serial);
+        }
+        births[i] = (uint32_t)*mark;
+    }
+}
+
 static bool reaches(fr_progress progress, fr_progress goal) {
     return progress.fresh >= goal.fresh && progress.reused >= goal.reused;
 }

@@ -3,7 +3,8 @@
  *
  * Once tracking has started, a take gives each entity that it is the first to see a *birth*: the
  * number of that take. A handle with a birth names one creation. An entity without one is in no
- * snapshot, so creating and destroying need to do nothing.
+ * snapshot, so creating and destroying need to do nothing. Streaming out gives births as a take
+ * does, and the part keeps them.
  *
  * Until then, restores only note how far back they went. That is enough to work out births for a
  * snapshot that has none. Where it is not, they err towards telling one creation apart from itself,
@@ -35,6 +36,7 @@ typedef struct fr_slot_change {
     const fr_archetype *archetype; /* of `after` */
     uint64_t mark;                 /* the slot's next one */
     bool survives;
+    bool goes_away; /* whether `before` is away afterwards */
 } fr_slot_change;
 
 /* All zeroes is a registry that does not track. */
@@ -57,6 +59,11 @@ static inline uint32_t fr_changed_slot(const fr_slot_change *change) {
 
 /* Unless it has started. The entities that exist get birth 0. False if there is no memory. */
 bool fr_creations_start(fr_creations *creations, const fr_entity_manager *entities);
+
+/* Lists their births. Those without one get the present serial, which the caller has raised. The
+ * marks have room. */
+void fr_creations_give_births(fr_creations *creations, const fr_entity *entities, size_t count,
+                              uint32_t *births);
 
 /* How much of a snapshot's timeline is known to be shared with the present one, or with that on
  * which tracking started. `serial` is the one at which it last equalled the world. */

@@ -277,6 +277,54 @@ static void a_rollback_crosses_a_stream_out_both_ways(fr_registry *r) {
     free(bytes.data);
 }
 
+FR_STRUCT(Cursor, (fr_entity, at));
+
+static fr_entity create_aiming(fr_registry *r) {
+    assert_ok(fr_component_register(r, &(fr_component_desc){FR_ID(Cursor), .local = true}));
+    assert_ok(FR_RELATION(r, Cursor, at, FR_CLEAR_FIELD));
+    return FR_CREATE(r, FR_ZERO(Cursor));
+}
+
+static void one_that_was_away_in_a_restored_world_is_still_itself(fr_registry *r) {
+    const fr_entity player = create_aiming(r);
+    const fr_entity target = create_health(r, 1);
+    FR_GET_MUT(r, player, Cursor)->at = target;
+    fr_snapshot *home = fr_snapshot_create(r, NULL);
+    fr_snapshot *away = fr_snapshot_create(r, NULL);
+    assert_ok(fr_snapshot_take(r, home));
+    const fr_bytes bytes = stream_out(r, target);
+    assert_ok(fr_snapshot_take(r, away));
+    assert_ok(stream_in(r, bytes));
+    assert_ok(fr_snapshot_restore(r, away));
+    assert_ok(stream_in(r, bytes));
+    assert_ok(FR_ADD(r, target, Cursor, {player}));
+
+    assert_ok(fr_snapshot_restore(r, home));
+    assert_true(FR_HAS(r, target, Cursor));
+    assert_int_equal(FR_GET(r, player, Cursor)->at, target);
+    fr_snapshot_destroy(home);
+    fr_snapshot_destroy(away);
+    free(bytes.data);
+}
+
+static void and_is_not_taken_for_another_with_its_handle(fr_registry *r) {
+    const fr_entity player = create_aiming(r);
+    fr_snapshot *before = fr_snapshot_create(r, NULL);
+    fr_snapshot *away = fr_snapshot_create(r, NULL);
+    assert_ok(fr_snapshot_take(r, before));
+    const fr_entity first = create_health(r, 1);
+    assert_ok(fr_part_stream_out(r, &first, 1, NULL));
+    assert_ok(fr_snapshot_take(r, away));
+    assert_ok(fr_snapshot_restore(r, before));
+    assert_int_equal(create_health(r, 2), first);
+    FR_GET_MUT(r, player, Cursor)->at = first;
+
+    assert_ok(fr_snapshot_restore(r, away));
+    assert_int_equal(FR_GET(r, player, Cursor)->at, FR_NO_ENTITY);
+    fr_snapshot_destroy(before);
+    fr_snapshot_destroy(away);
+}
+
 /* Keeps the village away while the king's health is even, and scores all that its readers see. */
 typedef struct streamer {
     region w;
@@ -373,6 +421,8 @@ int main(void) {
         TEST(a_prefab_returns_as_a_prefab),
         TEST(observers_logs_and_filters_see_a_part_come_and_go),
         TEST(a_rollback_crosses_a_stream_out_both_ways),
+        TEST(one_that_was_away_in_a_restored_world_is_still_itself),
+        TEST(and_is_not_taken_for_another_with_its_handle),
         TEST(a_simulation_that_streams_replays_alike),
         TEST(a_comparison_tells_parts_apart),
         TEST(a_deep_chain_may_be_given_link_by_link),

@@ -212,12 +212,6 @@ void fr_slots_each_vacancy(const fr_slots *slots, const fr_entity_manager *entit
     for (size_t i = 0; i < slots->dead.count; i++) {
         visit(context, fr_index_of(slots->dead.items[i]));
     }
-    for (size_t i = 0; i < entities->away.planned.count; i++) {
-        const fr_away_part *part = entities->away.planned.items[i];
-        for (size_t k = 0; k < part->count; k++) {
-            visit(context, fr_index_of(part->entities[k]));
-        }
-    }
     for (uint32_t index = slots->used; index < fr_entities_used(entities); index++) {
         visit(context, index);
     }

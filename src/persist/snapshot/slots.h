@@ -37,7 +37,7 @@ fr_result fr_slots_plan_restore(const fr_slots *slots, const fr_memory *memory,
 void fr_slots_restore(const fr_slots *slots, const fr_memory *memory, fr_entity_manager *entities);
 /* Whether a free slot was never used: see world/entity/given.h. */
 bool fr_slots_have_unused(const fr_slots *slots);
-/* Visits the index of each slot that restoring would write as free, away, retired or never used. */
+/* Visits the index of each slot that restoring would write as free, retired or never used. */
 void fr_slots_each_vacancy(const fr_slots *slots, const fr_entity_manager *entities,
                            void (*visit)(void *context, uint32_t index), void *context);
 

@@ -16,17 +16,6 @@ bool fr_survival_plan_take(const fr_transfer *how, size_t bare) {
             FR_RESERVE(how->image->memory, &how->image->bare_births, bare));
 }
 
-static void take_births(fr_creations *creations, const fr_entity *entities, size_t count,
-                        uint32_t *births) {
-    for (size_t i = 0; i < count; i++) {
-        uint64_t *mark = &creations->marks.items[fr_index_of(entities[i])];
-        if (*mark >> 32 != entities[i] >> 32) {
-            *mark = fr_mark_of(entities[i], (uint32_t)creations->serial);
-        }
-        births[i] = (uint32_t)*mark;
-    }
-}
-
 void fr_survival_take(const fr_transfer *how, const fr_image_tables *tables) {
     fr_creations *creations = &how->world->creations;
     fr_image *image = how->image;
@@ -41,13 +30,13 @@ void fr_survival_take(const fr_transfer *how, const fr_image_tables *tables) {
         fr_image_table *table = tables->items[i];
         fr_delta run = fr_delta_of(how, table, 0);
         for (run.shared = whole ? 0 : run.shared; fr_delta_next(&run);) {
-            take_births(creations, fr_handles(run.rows.row), run.rows.count,
-                        births_of(table) + run.rows.position);
+            fr_creations_give_births(creations, fr_handles(run.rows.row), run.rows.count,
+                                     births_of(table) + run.rows.position);
         }
         table->births.count = table->archetype->count;
     }
-    take_births(creations, image->slots.bare.items, image->slots.bare.count,
-                image->bare_births.items);
+    fr_creations_give_births(creations, image->slots.bare.items, image->slots.bare.count,
+                             image->bare_births.items);
     image->bare_births.count = image->slots.bare.count;
 }
 
@@ -81,6 +70,13 @@ static uint64_t mark_of(const listing *job, fr_entity entity, const uint32_t *bi
     return fr_mark_of(entity, is_shared ? 0 : (uint32_t)image->serial + 1);
 }
 
+/* The same for one who is away in the image. */
+static uint64_t mark_in_part(const fr_world *world, const fr_away_part *part, size_t place) {
+    return part->born_in == world->components->identity
+               ? fr_mark_of(part->entities[place], fr_away_births(part)[place])
+               : 0;
+}
+
 static void list_change(listing *job, uint32_t index, fr_slot_change change) {
     fr_world *world = job->how->world;
     fr_creations *creations = &world->creations;
@@ -107,6 +103,17 @@ static void list_change(listing *job, uint32_t index, fr_slot_change change) {
 
 static void list_vacancy(void *job, uint32_t index) {
     list_change(job, index, (fr_slot_change){0});
+}
+
+static void list_leavers(listing *job, const fr_away_part *part) {
+    const fr_world *world = job->how->world;
+    for (size_t i = 0; i < part->count; i++) {
+        const uint32_t index = fr_index_of(part->entities[i]);
+        const uint64_t mark = mark_in_part(world, part, i);
+        list_change(job, index,
+                    (fr_slot_change){.goes_away =
+                                         mark != 0 && mark == world->creations.marks.items[index]});
+    }
 }
 
 static void list_arrival(listing *job, const fr_archetype *archetype, const fr_entity *entities,
@@ -142,6 +149,9 @@ bool fr_survival_plan_restore(const fr_transfer *how, const fr_image_tables *tab
     }
     listing job = {how, shared_with(how), true};
     fr_slots_each_vacancy(&image->slots, world->entities, list_vacancy, &job);
+    for (size_t i = 0; i < world->entities->away.planned.count; i++) {
+        list_leavers(&job, world->entities->away.planned.items[i]);
+    }
     for (size_t i = 0; i < image->slots.bare.count; i++) {
         list_arrival(&job, world->components->root, image->slots.bare.items,
                      image->bare_births.items, i);
@@ -170,5 +180,13 @@ void fr_survival_restore(const fr_transfer *how) {
     for (size_t i = 0; i < creations->changes.count; i++) {
         const fr_slot_change *change = &creations->changes.items[i];
         creations->marks.items[fr_changed_slot(change)] = change->mark;
+    }
+    const fr_away_parts *away = &how->world->entities->away;
+    for (size_t i = 0; creations->tracked && i < away->planned.count; i++) {
+        const fr_away_part *part = away->planned.items[i];
+        for (size_t k = 0; k < part->count; k++) {
+            creations->marks.items[fr_index_of(part->entities[k])] =
+                mark_in_part(how->world, part, k);
+        }
     }
 }

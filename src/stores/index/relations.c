@@ -283,7 +283,7 @@ static void follow_up_locals(fr_world *world, const fr_relation *relation) {
         const fr_slot_change *change = &creations->changes.items[i];
         holders search = {relation->index, change->before, .scans = false};
         for (fr_entity holder; change->before != FR_NO_ENTITY && !change->survives &&
-                               !fr_is_away(world->entities, change->before) &&
+                               !change->goes_away &&
                                (holder = next_holder(&search)) != FR_NO_ENTITY;) {
             if (relation->rule == FR_CLEAR_FIELD) {
                 clear_field(search.index, holder, search.target);

@@ -123,11 +123,22 @@ fr_result fr_part_plan_leaving(const fr_part *part, uint64_t id, fr_away_part **
     if (part->entities.count == 0) {
         return FR_OK;
     }
+    fr_creations *creations = &part->world->creations;
+    if (creations->tracked &&
+        !FR_EXTEND(entities->memory, &creations->marks, fr_entities_used(entities))) {
+        return fr_no_memory();
+    }
     *away = fr_away_part_new(entities->memory, id, part->entities.count);
     if (*away == NULL) {
         return fr_no_memory();
     }
     memcpy((*away)->entities, part->entities.items, part->entities.count * sizeof(fr_entity));
+    if (creations->tracked) {
+        creations->serial++;
+        fr_creations_give_births(creations, (*away)->entities, (*away)->count,
+                                 fr_away_births(*away));
+        (*away)->born_in = part->world->components->identity;
+    }
     return fr_away_reserve(entities, *away) ? FR_OK : fr_no_memory();
 }
 

@@ -8,7 +8,7 @@ static uint64_t next_part_serial(void) {
 }
 
 static size_t away_part_bytes(size_t count) {
-    return sizeof(fr_away_part) + count * sizeof(fr_entity);
+    return sizeof(fr_away_part) + count * (sizeof(fr_entity) + sizeof(uint32_t));
 }
 
 fr_away_part *fr_away_part_new(fr_memory *memory, uint64_t id, size_t count) {
@@ -16,6 +16,7 @@ fr_away_part *fr_away_part_new(fr_memory *memory, uint64_t id, size_t count) {
     if (part != NULL) {
         part->serial = next_part_serial();
         part->id = id;
+        part->born_in = 0;
         part->count = count;
     }
     return part;

@@ -6,11 +6,17 @@
 #include "base/memory.h"
 
 typedef struct fr_away_part {
-    uint64_t serial; /* only it and its copies have this, in the whole process */
-    uint64_t id;     /* as in its bytes */
+    uint64_t serial;  /* only it and its copies have this, in the whole process */
+    uint64_t id;      /* as in its bytes */
+    uint64_t born_in; /* the identity of the registry that gave the births; 0 if there are none */
     size_t count;
     fr_entity entities[]; /* at least one, in order of index */
 } fr_away_part;
+
+/* One for each entity: see world/creations.h. */
+static inline uint32_t *fr_away_births(const fr_away_part *part) {
+    return (uint32_t *)(part->entities + part->count);
+}
 
 /* All zeroes is an empty list. */
 typedef struct fr_away_parts {
