@@ -102,13 +102,32 @@ static void run_all_parts(fr_registry *registry, fr_scope *scope, float dt) {
     }
 }
 
+/* Reports each failure, and returns the first. */
+static fr_result build_waiting(const fr_call *call) {
+    fr_registry *registry = call->registry;
+    fr_system_manager *systems = &registry->systems;
+    fr_failure first;
+    first.result = FR_OK;
+    systems->may_have_waiting = false;
+    for (fr_service *system; (system = fr_systems_first_waiting(systems)) != NULL;) {
+        if (fr_report(&registry->env, call->name, fr_systems_construct(systems, system)) != FR_OK) {
+            fr_failure_note(&first, &registry->env, (fr_order){0});
+        }
+        /* Or what an `init` posts would arrive sooner where a presenting one changes something. */
+        if (systems->simulations > 0) {
+            fr_sync_if_due(registry);
+        }
+    }
+    return fr_failure_take(&first);
+}
+
 /* A `destroy` may register a system, and an `init` may unregister one. Failures are reported. */
 static fr_result build_all(const fr_call *call) {
     fr_system_manager *systems = &call->registry->systems;
     fr_result result = FR_OK;
     do {
         if (systems->may_have_waiting) {
-            result = fr_systems_build(systems, call->name);
+            result = build_waiting(call);
         }
         fr_destroy_retired(call->registry, call->scope);
     } while (result == FR_OK && systems->may_have_waiting);

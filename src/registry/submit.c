@@ -98,8 +98,11 @@ static FR_NOINLINE fr_result make_now(fr_call *call, const fr_request *request, 
                                             request->value_count, &placed);
     fr_result result = command != NULL ? FR_OK : fr_no_memory();
     if (result == FR_OK && request->type->values == FR_VALUES_COPIED) {
+        /* A sync point may be due on one peer alone, so these copies are no part of the game. */
+        fr_thread_transfers++;
         result = fr_command_keep_spawn(world, &arena, command, request,
                                        placed || fr_sync_is_due(world), 0);
+        fr_thread_transfers--;
     } else if (result == FR_OK && placed) {
         result = fr_request_check_defaults(request);
         fr_command_place_values(world, command, request, false);
@@ -114,7 +117,9 @@ static FR_NOINLINE fr_result make_now(fr_call *call, const fr_request *request, 
             result = command->type->apply(world, command);
         }
         *made = command->entity;
+        fr_thread_transfers++;
         fr_command_finish(world, command);
+        fr_thread_transfers--;
     }
     fr_arena_clear(&arena, &world->env->blocks);
     return result;

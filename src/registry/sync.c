@@ -68,6 +68,7 @@ static FR_NOINLINE void drain(fr_registry *registry, fr_entries *posts) {
         fr_take_step(&registry->env); /* later posts from outside follow those that are left */
     }
     fr_forget_destroyed(&registry->hierarchy);
+    fr_events_end_delivery(&registry->events);
     fr_scope_leave(scope, &outer);
 }
 
@@ -128,5 +129,6 @@ void fr_destroy_retired(fr_registry *registry, const fr_scope *scope) {
         fr_sync_if_due(registry);
         fr_service_delete(&registry->systems, service);
     }
+    atomic_store(&registry->events.has_simulation, registry->systems.simulations > 0);
     fr_failure_take(&saved);
 }

@@ -158,6 +158,42 @@ static void what_snapshots_destroy_is_told_to_presenting_systems_alone(fr_regist
     assert_journal("released2 released1 released1");
 }
 
+static fr_result save_posting(void *registry, const void *value, fr_writer *writer) {
+    verify_ok(FR_POST(registry, Ping, {1}));
+    return fr_writer_put(writer, value, sizeof(Score));
+}
+
+/* The value 2 cannot be loaded. */
+static fr_result load_posting(void *registry, void *value, const void *bytes, size_t size) {
+    verify_ok(FR_POST(registry, Ping, {1}));
+    ((Score *)value)->value = size > 0 ? *(const char *)bytes : 0;
+    return ((Score *)value)->value != 2 ? FR_OK : FR_ERROR_FORMAT;
+}
+
+static void so_is_what_hashes_saves_and_failed_loads_post(fr_registry *r) {
+    static const char typo[] =
+        "{\"entities\": [{\"components\": {\"Score\": {\"fr.bytes\": \"a\"}}},"
+        "{\"components\": {\"Scoer\": {}}}]}";
+    add_pipeline(r, NULL, true);
+    create_posting_score(r);
+    assert_ok(fr_layout_register(r, &(fr_layout_desc){FR_ID(Score), .save = save_posting,
+                                                      .load = load_posting, .context = r}));
+    fr_bytes good = {0};
+    fr_bytes bad = {0};
+    assert_ok(fr_world_save(r, &good));
+    FR_CREATE(r, FR_VALUE(Score, {2}));
+    assert_ok(fr_world_save(r, &bad));
+    const uint64_t hash = hash_of(r);
+    assert_result(fr_world_load(r, bad.data, bad.size, NULL), FR_ERROR_FORMAT);
+    assert_fails(fr_scene_load(r, typo, strlen(typo), NULL), FR_ERROR_FORMAT, "Scoer");
+    assert_true(hash_of(r) == hash);
+    assert_ok(fr_world_load(r, good.data, good.size, NULL));
+    assert_ok(fr_registry_update(r, 1));
+    assert_int_equal(fr_query_count(health_query(r)), 0);
+    fr_bytes_release(r, &good);
+    fr_bytes_release(r, &bad);
+}
+
 static void destroy_scores(fr_registry *r, void *self, float dt) {
     (void)self;
     (void)dt;
@@ -222,6 +258,15 @@ static void so_it_does_a_destroy_and_a_single_spawn(fr_registry *r) {
     assert_journal("2");
 }
 
+static void a_spawn_posts_the_same_whether_or_not_a_sync_point_is_due(fr_registry *r) {
+    add_pipeline(r, NULL, true);
+    create_posting_score(r);
+    assert_ok(fr_query_each_async(health_query(r), ignore_view, FR_NO_CONTEXT));
+    assert_ok(FR_SPAWN(r, 2, FR_VALUE(Score, {1})));
+    assert_ok(fr_registry_update(r, 1));
+    assert_int_equal(fr_query_count(health_query(r)), 0);
+}
+
 static void post_in_range(size_t begin, size_t end, uint32_t thread, void *registry) {
     (void)begin;
     (void)end;
@@ -256,53 +301,67 @@ static void what_a_change_posts_arrives_with_or_without_a_presenting_observer(fr
     }
 }
 
-/* ---- Default names ---- */
-
-static float alpha_after_load(const fr_bytes *bytes, bool renders_first) {
-    fr_registry *r = fr_registry_create(NULL);
-    fr_pipeline_id id = {0};
-    fr_pipeline_info info = {0};
-    if (renders_first) {
-        add_pipeline(r, NULL, false);
-    }
-    assert_ok(fr_pipeline_register(r, &(fr_pipeline_desc){.rate = 1, .simulation = true}, FR_APPEND,
-                                   &id));
-    assert_ok(fr_world_load(r, bytes->data, bytes->size, NULL));
-    assert_true(fr_pipeline_get(r, id, &info));
-    fr_registry_destroy(r);
-    return info.alpha;
+static void destroy_first_row(const fr_view *view, void *context) {
+    (void)context;
+    verify_ok(view->offset == 0 ? fr_entity_destroy(view->registry, view->entities[0]) : FR_OK);
 }
 
-static void an_unnamed_simulation_finds_its_accumulator(fr_registry *r) {
-    for (int simulation = 0; simulation < 2; simulation++) {
+static void a_post_between_ticks_precedes_a_send(fr_registry *r) {
+    add_pipeline(r, NULL, true);
+    listen_to_ping(r, note_ping, NULL);
+    listen_to_ping(r, create_for_ping, NULL);
+    const fr_entity holder = FR_CREATE(r, FR_VALUE(Ping, {2}));
+    FR_CREATE(r, FR_VALUE(Ping, {3}));
+    assert_ok(FR_POST(r, Ping, {1}));
+    assert_ok(fr_query_each_async(FR_QUERY(r, FR_READ(Ping)), destroy_first_row, FR_NO_CONTEXT));
+    assert_ok(fr_event_send(r, FR_ID(Ping), FR_GET(r, holder, Ping)));
+    assert_journal("1 2");
+}
+
+static void but_not_one_from_inside_a_loop(fr_registry *r) {
+    add_pipeline(r, NULL, true);
+    const fr_entity entity = create_health(r, 1);
+    for (fr_view view = fr_query_begin(health_query(r)); fr_query_next(&view);) {
+        assert_ok(fr_entity_destroy(r, entity));
+        assert_ok(FR_SEND(r, Ping, {1}));
+        assert_int_equal(health_of(r, entity), 1);
+    }
+    assert_false(fr_entity_alive(r, entity));
+}
+
+static void subscribe_once(fr_registry *r, const void *event, void *context) {
+    (void)context;
+    if (((const Ping *)event)->value == 0) {
+        listen_to_ping(r, note_ping, NULL);
+    }
+}
+
+static void a_subscription_is_active_without_a_presenting_round(fr_registry *r) {
+    for (int sent = 0; sent < 2; sent++) {
         r = suite_reopen((fr_registry_desc){0});
-        const fr_pipeline_desc desc = {.rate = 1, .simulation = simulation != 0};
-        fr_bytes bytes = {0};
-        assert_ok(fr_pipeline_register(r, &desc, FR_APPEND, NULL));
-        assert_ok(fr_registry_update(r, 0.25F));
-        assert_ok(fr_world_save(r, &bytes));
-        assert_true(alpha_after_load(&bytes, false) == 0.25F);
-        assert_true(alpha_after_load(&bytes, true) == (simulation != 0 ? 0.25F : 0));
-        fr_bytes_release(r, &bytes);
+        add_pipeline(r, NULL, true);
+        listen_to_ping(r, subscribe_once, NULL);
+        assert_ok(sent ? FR_SEND(r, Ping, {0}) : FR_POST(r, Ping, {0}));
+        assert_ok(sent ? FR_OK : fr_registry_execute_tasks(r));
+        assert_ok(FR_POST(r, Ping, {1}));
+        assert_ok(fr_registry_update(r, 1));
+        assert_journal("1");
     }
 }
 
-static void an_accumulator_waits_for_its_pipeline_and_is_saved_again(fr_registry *r) {
-    const fr_pipeline_desc desc = {.rate = 1, .simulation = true};
+static fr_result post_in_init(fr_registry *r, void *self) {
+    (void)self;
+    return FR_POST(r, Ping, {1});
+}
+
+static void what_an_init_posts_arrives_before_the_next_init(fr_registry *r) {
+    static const fr_system_vtable poster = {.name = "poster", .init = post_in_init};
+    static const fr_system_vtable late = {.name = "late", .init = note_releases};
+    listen_to_ping(r, note_ping, "early");
+    const fr_pipeline_desc desc = {.systems = {&poster, &late}, .simulation = true};
     assert_ok(fr_pipeline_register(r, &desc, FR_APPEND, NULL));
-    assert_ok(fr_registry_update(r, 0.25F));
-    fr_registry *joiner = fr_registry_create(NULL);
-    fr_bytes bytes = {0};
-    assert_ok(fr_world_save(r, &bytes));
-    assert_ok(fr_world_load(joiner, bytes.data, bytes.size, NULL));
-    fr_bytes_release(r, &bytes);
-    assert_ok(fr_world_save(joiner, &bytes));
-    assert_true(alpha_after_load(&bytes, false) == 0.25F);
-    fr_bytes_release(joiner, &bytes);
-    fr_pipeline_id id = {0};
-    assert_ok(fr_pipeline_register(joiner, &desc, FR_APPEND, &id));
-    assert_true(pipeline_info(joiner, id).alpha == 0.25F);
-    fr_registry_destroy(joiner);
+    assert_ok(fr_registry_build(r));
+    assert_journal("early1");
 }
 
 int main(void) {
@@ -312,14 +371,18 @@ int main(void) {
         TEST(a_renderers_listener_does_not_show_the_game_its_own_writes),
         TEST(a_system_is_of_one_kind_at_a_time),
         TEST(what_snapshots_destroy_is_told_to_presenting_systems_alone),
+        TEST(so_is_what_hashes_saves_and_failed_loads_post),
         TEST(a_destroy_hooks_post_arrives_within_its_tick),
         TEST(a_pass_that_was_waited_for_brings_on_no_sync_point),
         TEST(in_a_simulation_a_post_always_precedes_a_later_change),
         TEST(so_it_does_a_destroy_and_a_single_spawn),
+        TEST(a_spawn_posts_the_same_whether_or_not_a_sync_point_is_due),
         TEST(so_does_a_post_from_parallel_work),
         TEST(what_a_change_posts_arrives_with_or_without_a_presenting_observer),
-        TEST(an_unnamed_simulation_finds_its_accumulator),
-        TEST(an_accumulator_waits_for_its_pipeline_and_is_saved_again),
+        TEST(a_post_between_ticks_precedes_a_send),
+        TEST(but_not_one_from_inside_a_loop),
+        TEST(a_subscription_is_active_without_a_presenting_round),
+        TEST(what_an_init_posts_arrives_before_the_next_init),
     };
     return RUN_SUITE(tests);
 }

@@ -264,6 +264,17 @@ static void a_system_simulates_in_its_destroy(fr_registry *r) {
         &(fr_system_vtable){.name = "Intro", .update = read_or_leave, .destroy = send_and_read});
 }
 
+static void so_it_does_as_the_last_simulation_ends(fr_registry *r) {
+    static const fr_system_vtable intro = {.name = "Intro", .destroy = send_and_read};
+    static const fr_system_vtable hud = {.name = "Hud", .init = start_peeking};
+    const fr_pipeline_id game = add_game(r, &intro, 0);
+    assert_ok(fr_pipeline_register(r, &(fr_pipeline_desc){.systems = {&hud}}, FR_APPEND, NULL));
+    assert_ok(fr_registry_build(r));
+    assert_ok(FR_SPAWN(r, 2, FR_ZERO(Health)));
+    assert_ok(fr_pipeline_unregister(r, game));
+    assert_int_equal(seen.changed, 2);
+}
+
 /* ---- A system that changes sides ---- */
 
 static struct {
@@ -308,6 +319,7 @@ int main(void) {
         TEST(a_pipeline_that_was_registered_anew_gets_its_time_back),
         TEST(a_system_that_unregisters_itself_simulates_until_it_returns),
         TEST(a_system_simulates_in_its_destroy),
+        TEST(so_it_does_as_the_last_simulation_ends),
         TEST(a_system_that_moves_itself_keeps_the_array_of_its_log),
     };
     return suite_run(tests, COUNT_OF(tests), 1);

@@ -258,7 +258,9 @@ static fr_result decode_and_apply(fr_loader *load) {
         result = merges ? fr_handle_map_renew(&load->handles, load->world->entities)
                         : add_dead_slots(load);
     }
+    fr_thread_transfers++;
     result = result != FR_OK ? result : fill_image(load);
+    fr_thread_transfers--;
     if (result != FR_OK) {
         return result;
     }

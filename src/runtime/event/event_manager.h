@@ -54,7 +54,7 @@ typedef struct fr_event_manager {
     fr_id_table channels;
     _Atomic uint64_t latest_id;
     atomic_bool needs_flush;
-    atomic_bool has_simulation; /* whether any pipeline is one */
+    atomic_bool has_simulation; /* whether any pipeline is one, or left systems to destroy */
     fr_owner_role (*role_of)(const struct fr_system_manager *systems, uint64_t owner);
     const struct fr_system_manager *systems;
     uint64_t sync_points; /* so far: each takes the inbox once */
@@ -92,6 +92,14 @@ void fr_events_flush_now(fr_event_manager *events);
 static inline void fr_events_flush(fr_event_manager *events) {
     if (atomic_load_explicit(&events->needs_flush, memory_order_relaxed)) {
         fr_events_flush_now(events);
+    }
+}
+
+/* Follows a delivery on the driver. In a simulation, what its listeners subscribed cannot wait for
+ * the next round, which may be one that only this peer runs. */
+static inline void fr_events_end_delivery(fr_event_manager *events) {
+    if (atomic_load_explicit(&events->has_simulation, memory_order_relaxed)) {
+        fr_events_flush(events);
     }
 }
 

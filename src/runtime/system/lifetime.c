@@ -113,6 +113,9 @@ static fr_result initialise(fr_system_manager *systems, fr_service *service) {
         return fail_chain(systems, result, NULL, "the last one's `init` failed; see why");
     }
     service->stage = FR_SERVICE_BUILT;
+    if (service->resumes) {
+        fr_queries_forget_reader(&systems->world->queries, service->serial);
+    }
     if (fr_service_is_system(service)) {
         fr_chain_remove(&systems->unbuilt_systems, &service->link);
         fr_chain_append(&systems->built_systems, &service->link);
@@ -158,25 +161,12 @@ fr_result fr_systems_construct(fr_system_manager *systems, fr_service *service) 
 }
 
 /* Those under construction are still in the list. */
-static fr_service *first_waiting(const fr_system_manager *systems) {
+fr_service *fr_systems_first_waiting(const fr_system_manager *systems) {
     fr_service *service = fr_linked_service(systems->unbuilt_systems.first);
     while (service != NULL && service->stage != FR_SERVICE_WAITING) {
         service = fr_linked_service(service->link.next);
     }
     return service;
-}
-
-/* Each system leaves the list, by being built or by being unregistered. */
-fr_result fr_systems_build(fr_system_manager *systems, const char *call) {
-    fr_failure first;
-    first.result = FR_OK;
-    systems->may_have_waiting = false;
-    for (fr_service *service; (service = first_waiting(systems)) != NULL;) {
-        if (fr_report(systems->env, call, fr_systems_construct(systems, service)) != FR_OK) {
-            fr_failure_note(&first, systems->env, (fr_order){0});
-        }
-    }
-    return fr_failure_take(&first);
 }
 
 fr_result fr_systems_replace(fr_system_manager *systems, const fr_system_vtable *vtable) {

@@ -5,8 +5,8 @@
 #include "runtime/system/system_manager.h"
 
 fr_result fr_systems_construct(fr_system_manager *systems, fr_service *service);
-/* Reports each failure, and returns the first. */
-fr_result fr_systems_build(fr_system_manager *systems, const char *call);
+/* The next system to construct, or NULL. Failing to construct one unregisters it. */
+fr_service *fr_systems_first_waiting(const fr_system_manager *systems);
 fr_result fr_systems_replace(fr_system_manager *systems, const fr_system_vtable *vtable);
 /* For a retired service: calls its `destroy`, and ends all that it owns. */
 void fr_systems_destruct(fr_system_manager *systems, fr_service *service);

@@ -160,8 +160,10 @@ fr_result fr_pipelines_remove(fr_system_manager *systems, size_t index) {
     FR_ERASE(&systems->pipelines, index);
     fr_map_remove(&systems->pipelines_by_id, &pipeline->node);
     systems->simulations -= pipeline->simulation;
-    atomic_store(&systems->events->has_simulation, systems->simulations > 0);
     discard_pipeline(systems, pipeline);
+    if (systems->last_retired == NULL) {
+        atomic_store(&systems->events->has_simulation, systems->simulations > 0);
+    }
     return FR_OK;
 }
 

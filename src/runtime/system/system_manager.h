@@ -37,6 +37,7 @@ typedef struct fr_service {
     void *state;
     bool registered;
     bool enabled;
+    bool resumes; /* its state in the simulation was loaded before it was built */
     bool began_init;
     bool simulates; /* the pipelines that list it are simulation pipelines */
     fr_service_stage stage;

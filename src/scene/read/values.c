@@ -100,7 +100,7 @@ char *fr_scene_room_for(fr_scene *scene, const fr_component *component) {
 static void destroy_value(const fr_scene *scene, const fr_scene_value *value) {
     if (value->data != NULL && value->component->hooks != NULL &&
         (!value->unloaded || fr_values_need_construct(fr_values_of(value->component)))) {
-        fr_values_destroy(scene->world->env, fr_values_of(value->component), value->data, 1);
+        fr_value_discard(scene->world->env, fr_values_of(value->component), value->data);
     }
 }
 

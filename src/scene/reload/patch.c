@@ -87,7 +87,7 @@ static fr_result patch_a_copy(fr_scene_version old, fr_scene_version edited, thr
         return result;
     }
     merge_fields(value->component->layout, &ways, 0);
-    fr_values_destroy(env, of, value->data, 1);
+    fr_value_discard(env, of, value->data);
     value->data = ways.merged;
     return read_edited_members(old, edited, ways.merged);
 }
@@ -114,7 +114,7 @@ static fr_result patch_saved(fr_scene_version old, fr_scene_version edited, thre
     fr_values_construct(edited.scene->world->env, of, merged.data, 1);
     ways.merged = merged.data;
     merge_fields(layout, &ways, 0);
-    fr_values_destroy(edited.scene->world->env, of, value->data, 1);
+    fr_value_discard(edited.scene->world->env, of, value->data);
     *value = merged;
     const fr_result result = fr_scene_load_from(edited.scene, value, ways.current);
     return result == FR_OK || result == FR_ERROR_MEMORY

@@ -255,6 +255,16 @@ static bool add_pipeline(const gathering *job, fr_key key, bool enabled, const f
     return true;
 }
 
+static bool add_system(const gathering *job, fr_key key, bool enabled, bool unbuilt) {
+    if (fr_records_add(job->records, job->memory, key, enabled) == NULL) {
+        return false;
+    }
+    if (unbuilt) {
+        fr_records_push(job->records, FR_UNBUILT);
+    }
+    return true;
+}
+
 static bool has_pipeline(const fr_system_manager *systems, fr_key key) {
     bool found = false;
     for (size_t i = 0; !found && i < systems->pipelines.count; i++) {
@@ -268,30 +278,26 @@ static bool has_pipeline(const fr_system_manager *systems, fr_key key) {
 /* A reader that would see everything needs no record, and a system that is there has its own. */
 static bool add_entry(gathering *job, fr_state_entry *entry) {
     const fr_system_manager *systems = job->simulation->systems;
-    uint64_t value = entry->value;
-    bool wanted = false;
     switch (fr_key_kind_of(entry->key)) {
     case FR_KEY_LOG:
         return add_log(job, entry);
     case FR_KEY_QUERY:
         return add_query(job, entry);
     case FR_KEY_RESOURCE:
-        wanted = !fr_resource_is_unread(
-            job->components, fr_held_type(job->components, fr_key_subject(entry->key)), value);
-        value = 1;
-        break;
+        return fr_resource_is_unread(job->components,
+                                     fr_held_type(job->components, fr_key_subject(entry->key)),
+                                     entry->value) ||
+               fr_records_add(job->records, job->memory, entry->key, 1) != NULL;
     case FR_KEY_SYSTEM: {
         const fr_service *system = fr_systems_find(systems, entry->key.bytes);
-        wanted = system == NULL || !system->simulates;
-        break;
+        return (system != NULL && system->simulates) ||
+               add_system(job, entry->key, entry->value != 0, entry->unbuilt);
     }
     default:
         return has_pipeline(systems, entry->key) ||
-               add_pipeline(job, entry->key, value != 0, entry->has_rate ? &entry->rate : NULL,
-                            entry->accumulator);
+               add_pipeline(job, entry->key, entry->value != 0,
+                            entry->has_rate ? &entry->rate : NULL, entry->accumulator);
     }
-    return !wanted ||
-           fr_records_add(job->records, job->memory, entry->key, (uint32_t)value) != NULL;
 }
 
 static bool add_switches(const gathering *job) {
@@ -308,9 +314,8 @@ static bool add_switches(const gathering *job) {
     for (size_t i = 0; added && i < systems->services.count; i++) {
         const fr_service *system = systems->services.items[i];
         added = !system->simulates ||
-                fr_records_add(job->records, job->memory,
-                               fr_key_make(&room, system->name, FR_KEY_SYSTEM, NULL, NULL),
-                               system->enabled) != NULL;
+                add_system(job, fr_key_make(&room, system->name, FR_KEY_SYSTEM, NULL, NULL),
+                           system->enabled, !system->began_init && !system->resumes);
     }
     return added;
 }

@@ -29,6 +29,7 @@ fr_key fr_key_of_reading(fr_key_room *room, const fr_service *system, fr_key_kin
 
 fr_key fr_key_of_query(fr_key_room *room, const fr_service *system, const fr_query *query) {
     fr_key key = fr_key_of_reading(room, system, FR_KEY_QUERY, query->named ? query->name : "");
+    key.ordinal = query->batch_size;
     for (uint32_t i = 0; i < query->term_count; i++) {
         room->bytes[key.size++] = letter_of(query->terms[i].kind);
         append(room, &key, fr_type_name(query->terms[i].type));

@@ -128,6 +128,8 @@ static bool has_valid_contents(const saved_record *record, const fr_save *save) 
         const uint64_t item = item_at(record, i);
         if (kind == FR_KEY_LOG) {
             valid = record->value == 1;
+        } else if (kind == FR_KEY_SYSTEM) {
+            valid = i == 0 && item == FR_UNBUILT;
         } else if (kind == FR_KEY_PIPELINE) {
             valid = is_valid_for_pipeline(item, i);
         } else if (kind == FR_KEY_TICKS) {

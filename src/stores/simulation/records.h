@@ -12,6 +12,8 @@
 
 #define FR_MAX_RANK UINT16_MAX
 #define FR_REGISTERED_RATE UINT64_MAX
+/* The one item of a system that has yet to be built. */
+#define FR_UNBUILT 1U
 
 /* docs/save-format.md gives the value and the items of each kind. */
 typedef struct fr_state_record {

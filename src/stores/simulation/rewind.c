@@ -145,6 +145,7 @@ typedef struct rewinding {
     fr_simulation *simulation;
     fr_component_manager *components;
     const fr_state_records *records;
+    bool with_time;
     uint64_t base;
     uint32_t top_rank;
 } rewinding;
@@ -237,7 +238,11 @@ static void rewind_pace(const rewinding *job, fr_state_entry *entry) {
         count > 0 ? job->records->items.items + entry->incoming->items_at : NULL;
     entry->has_rate = count > 0 && items[0] != FR_REGISTERED_RATE;
     entry->rate = entry->has_rate ? fr_rate_unpack(items[0]) : 0;
-    entry->accumulator = count > 1 ? fr_seconds_unpack(items[1]) : 0;
+    /* It overrules the clocks' store, which cannot tell a presenting namesake apart. */
+    if (job->with_time) {
+        entry->has_time = true;
+        entry->accumulator = count > 1 ? fr_seconds_unpack(items[1]) : 0;
+    }
 }
 
 static void rewind_entry(rewinding *job, fr_state_entry *entry) {
@@ -250,7 +255,10 @@ static void rewind_entry(rewinding *job, fr_state_entry *entry) {
         rewind_query(job, entry);
     } else if (kind == FR_KEY_RESOURCE) {
         *fr_entry_position(entry) = tick_of(job, value);
-    } else if (kind == FR_KEY_SYSTEM || kind == FR_KEY_PIPELINE) {
+    } else if (kind == FR_KEY_SYSTEM) {
+        entry->value = value;
+        entry->unbuilt = entry->incoming != NULL && entry->incoming->item_count > 0;
+    } else if (kind == FR_KEY_PIPELINE) {
         entry->value = value;
         rewind_pace(job, entry);
     } else if (entry->incoming != NULL) {
@@ -268,7 +276,7 @@ static void rewind_switches(fr_simulation *simulation) {
                                  ? fr_systems_find(systems, entry->key.bytes)
                                  : NULL;
         if (system != NULL && system->simulates) {
-            system->enabled = entry->value != 0;
+            fr_entry_set_system(entry, system);
         }
     }
     for (size_t i = 0; systems->simulations > 0 && i < systems->pipelines.count; i++) {
@@ -285,12 +293,13 @@ static void rewind_switches(fr_simulation *simulation) {
     }
 }
 
-void fr_rewind_commit(fr_simulation *simulation, const fr_state_records *records) {
+void fr_rewind_commit(fr_simulation *simulation, const fr_state_records *records, bool with_time) {
     if (fr_simulation_is_empty(simulation)) {
         return;
     }
     fr_component_manager *components = simulation->store.world->components;
-    rewinding job = {simulation, components, records, .base = fr_clock_advance(components)};
+    rewinding job = {simulation, components, records, with_time,
+                     .base = fr_clock_advance(components)};
     for (size_t i = 0; i < components->components.count; i++) {
         atomic_store_explicit(&components->components.items[i]->resource_written, false,
                               memory_order_relaxed);

@@ -8,7 +8,7 @@
 fr_result fr_rewind_begin(fr_simulation *simulation, const fr_state_records *records);
 fr_result fr_rewind_plan(fr_simulation *simulation, const fr_state_records *records);
 /* Once all else is in place. */
-void fr_rewind_commit(fr_simulation *simulation, const fr_state_records *records);
+void fr_rewind_commit(fr_simulation *simulation, const fr_state_records *records, bool with_time);
 void fr_rewind_cancel(fr_simulation *simulation);
 
 /* Has the entries that name this type, which the registry has just begun to hold, follow it. False

@@ -18,16 +18,21 @@ static fr_state_records *records_of(fr_store_image *image) {
 
 /* ---- Readers that come and go ---- */
 
-/* Queries that differ only in their batch size have one key, and claim its entries in turn. */
+/* Loaded state is that of a system whose `init` is long past, so a joiner's must leave it alone. */
+static bool repeats_init(const fr_service *system) {
+    return system->resumes && system->stage == FR_SERVICE_BUILDING;
+}
+
 static bool find_first_look(fr_store *store, fr_query *query, bool claims, fr_reader *place) {
     fr_simulation *simulation = (fr_simulation *)store;
     const fr_service *system = fr_simulating_system(simulation->systems, place->serial);
-    if (system == NULL) {
+    if (system == NULL || repeats_init(system)) {
         return true;
     }
     fr_key_room room;
     fr_key key = fr_key_of_query(&room, system, query);
     fr_state_entry *entry = NULL;
+    /* Queries on a type and on an earlier one of its name have one key. */
     while ((entry = fr_entry_find(simulation, key)) != NULL && entry->query != NULL) {
         key.ordinal++;
     }
@@ -62,6 +67,10 @@ void fr_simulation_forget_type(fr_simulation *simulation, const fr_component *co
 
 uint64_t *fr_simulation_resource_look(fr_simulation *simulation, const fr_service *system,
                                       const fr_component *component) {
+    if (repeats_init(system)) {
+        simulation->look_in_init = 0;
+        return &simulation->look_in_init;
+    }
     fr_key_room room;
     fr_state_entry *entry = fr_entry_get(
         simulation, fr_key_of_reading(&room, system, FR_KEY_RESOURCE, component->type->name));
@@ -72,7 +81,9 @@ static void system_joined(fr_store *store, fr_service *system) {
     fr_key_room room;
     const fr_state_entry *entry = fr_entry_find(
         (fr_simulation *)store, fr_key_make(&room, system->name, FR_KEY_SYSTEM, NULL, NULL));
-    system->enabled = entry != NULL ? entry->value != 0 : system->enabled;
+    if (entry != NULL) {
+        fr_entry_set_system(entry, system);
+    }
 }
 
 static void pipeline_added(fr_store *store, size_t index) {
@@ -190,7 +201,7 @@ static fr_result plan_restore(fr_store *store, fr_store_image *image, const fr_t
 
 static void restore(fr_store *store, fr_store_image *image, const fr_transfer *how) {
     if (!how->merges) {
-        fr_rewind_commit((fr_simulation *)store, records_of(image));
+        fr_rewind_commit((fr_simulation *)store, records_of(image), !how->without_time);
     }
 }
 

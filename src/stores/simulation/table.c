@@ -47,12 +47,17 @@ fr_owed **fr_entry_owed(fr_state_entry *entry) {
                                 : &entry->owed;
 }
 
+void fr_entry_set_system(const fr_state_entry *entry, fr_service *system) {
+    system->enabled = entry->value != 0;
+    system->resumes = system->began_init ? system->resumes : !entry->unbuilt;
+}
+
 void fr_entry_set_pipeline(const fr_simulation *simulation, const fr_state_entry *entry,
                            fr_pipeline *pipeline) {
     const bool fits =
         entry->has_rate && (!pipeline->catch_up || entry->rate <= FR_FASTEST_CATCH_UP);
     pipeline->rate = fits ? entry->rate : pipeline->registered_rate;
-    pipeline->accumulator = entry->accumulator > 0 ? entry->accumulator : pipeline->accumulator;
+    pipeline->accumulator = entry->has_time ? entry->accumulator : pipeline->accumulator;
     fr_pipelines_set_enabled(simulation->systems, pipeline, entry->value != 0);
 }
 

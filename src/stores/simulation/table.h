@@ -16,9 +16,11 @@ typedef struct fr_state_entry {
     uint64_t reader; /* who claimed the query; otherwise 0 */
     fr_query *query;
     fr_owed *owed; /* a query's, until it is claimed; or NULL */
+    bool unbuilt;  /* whether a system's `init` had yet to run */
     bool has_rate; /* a pipeline's, other than the one it was registered with */
     float rate;
-    double accumulator; /* a pipeline's; 0 leaves it what it has */
+    bool has_time; /* whether a pipeline's accumulator is known */
+    double accumulator;
 
     /* A log. It always has room for every holder of its type, so that a destroy needs no memory. */
     fr_component *component;     /* NULL while it is closed, or the registry lacks the type */
@@ -45,6 +47,7 @@ typedef struct fr_simulation {
     FR_ARRAY_OF(fr_state_entry *) logs;    /* by component: the first */
     /* Since a restore, or an unregistering: only then may an entry name a type that is not held. */
     bool follows_names;
+    uint64_t look_in_init;  /* of any resource, for a system that `resumes` */
     fr_state_records taken; /* between the two steps of a take */
 } fr_simulation;
 
@@ -70,7 +73,8 @@ uint64_t *fr_entry_position(fr_state_entry *entry);
 /* What the reader of a query is owed. */
 fr_owed **fr_entry_owed(fr_state_entry *entry);
 
-/* Gives the pipeline what its entry holds. */
+/* These give a system or a pipeline what its entry holds. */
+void fr_entry_set_system(const fr_state_entry *entry, fr_service *system);
 void fr_entry_set_pipeline(const fr_simulation *simulation, const fr_state_entry *entry,
                            fr_pipeline *pipeline);
 

@@ -61,7 +61,9 @@ fr_result fr_layout_save(const fr_component *component, const void *value, fr_wr
     const fr_layout_desc *desc = &component->layout->desc;
     fr_scope outer;
     fr_scope *scope = fr_scope_enter_anywhere(writer->env, &outer, FR_IN_COMPONENT_HOOK);
+    fr_thread_transfers++;
     const fr_result result = desc->save(desc->context, value, writer);
+    fr_thread_transfers--;
     fr_scope_leave(scope, &outer);
     return writer->failure != FR_OK ? fr_writer_check(writer)
                                     : hook_result(component, "save", result);
@@ -72,7 +74,9 @@ fr_result fr_layout_load(fr_env *env, const fr_component *component, void *value
     const fr_layout_desc *desc = &component->layout->desc;
     fr_scope outer;
     fr_scope *scope = fr_scope_enter_anywhere(env, &outer, FR_IN_COMPONENT_HOOK);
+    fr_thread_transfers++;
     const fr_result result = desc->load(desc->context, value, bytes, size);
+    fr_thread_transfers--;
     fr_scope_leave(scope, &outer);
     return hook_result(component, "load", result);
 }

@@ -164,3 +164,9 @@ void fr_values_destroy(fr_env *env, fr_value_type of, char *values, size_t count
     }
     leave_hook(scope, &outer);
 }
+
+void fr_value_discard(fr_env *env, fr_value_type of, char *value) {
+    fr_thread_transfers++;
+    fr_values_destroy(env, of, value, 1);
+    fr_thread_transfers--;
+}

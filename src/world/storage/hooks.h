@@ -86,6 +86,8 @@ void fr_values_move(fr_env *env, fr_value_type of, char *to, char *from, size_t 
 /* Moves in a value that the game gave, or makes a new one for NULL. */
 void fr_value_take_over(fr_env *env, fr_value_type of, char *to, const void *given);
 void fr_values_destroy(fr_env *env, fr_value_type of, char *values, size_t count);
+/* The same for one that never was in the world: see fr_thread_transfers. */
+void fr_value_discard(fr_env *env, fr_value_type of, char *value);
 /* Raises unless fr_values_copy can copy this value. */
 fr_result fr_value_check_copyable(fr_value_type of, const void *value);
 
