@@ -42,37 +42,10 @@ FR_INLINE void check_sender(const fr_call *call, fr_type type) {
     }
 }
 
-/* Between ticks, one peer may have run a sync point since the last post, and another not. So this
- * begins with one, through which it keeps an event that may lie in the rows. */
-static fr_result send_between_ticks(fr_registry *registry, fr_type type, const void *event) {
-    fr_call call;
-    if (!fr_call_begin(&call, registry, FR_DRIVER_CALL | FR_DESTROY_RETIRED, "fr_event_send")) {
-        return fr_last_error();
-    }
-    const fr_type_entry *entry = fr_type_entry_of(type);
-    const bool syncs = entry != NULL && fr_sync_is_due(&registry->world);
-    const size_t size = syncs && event != NULL && !fr_type_may_be_placed(entry) ? entry->size : 0;
-    void *copy = size > 0 ? fr_allocate(&registry->env.memory, size, entry->alignment) : NULL;
-    if (size > 0 && copy == NULL) {
-        return fr_call_end(&call, fr_no_memory());
-    }
-    event = size > 0 ? memcpy(copy, event, size) : event;
-    fr_call_require(&call, syncs ? FR_SYNC_FIRST : 0);
-    const fr_result result = fr_events_send(&registry->events, type, event);
-    fr_events_end_delivery(&registry->events);
-    fr_release(&registry->env.memory, copy, size);
-    return fr_call_end(&call, result);
-}
-
 fr_result fr_event_send(fr_registry *registry, fr_type type, const void *event) {
     fr_call call;
     if (!begin_timed(&call, registry, FR_DESTROY_RETIRED, __func__)) {
         return fr_last_error();
-    }
-    if (FR_UNLIKELY(call.scope == NULL && fr_is_driver(&registry->env)) &&
-        atomic_load(&registry->events.has_simulation) &&
-        (registry->env.outside.where & FR_SYNCING_CALL) == 0) {
-        return send_between_ticks(registry, type, event);
     }
     check_sender(&call, type);
     return fr_call_end(&call, fr_events_send(&registry->events, type, event));

@@ -65,7 +65,9 @@ fr_result fr_pipeline_set_rate(fr_registry *registry, fr_pipeline_id id, float r
         return fr_last_error();
     }
     const fr_result result = fr_pipelines_check_rate(rate, pipeline->catch_up);
-    pipeline->rate = result == FR_OK ? rate : pipeline->rate;
+    if (result == FR_OK) {
+        fr_pipelines_set_rate(&registry->systems, pipeline, rate);
+    }
     return fr_call_end(&call, result);
 }
 

@@ -170,6 +170,62 @@ static void a_slow_step_may_start_a_far_faster_pipeline(fr_registry *r) {
     assert_int_equal(FR_RESOURCE(r, Health)->value, 8192 / 16);
 }
 
+static void slow_down_at_two(fr_registry *r, void *self, float dt) {
+    (void)self;
+    note("%.0f", (double)(1 / dt));
+    verify_ok(++FR_RESOURCE_MUT(r, Score)->value == 2 ? fr_pipeline_set_rate(r, match, 2) : FR_OK);
+}
+
+static void a_rate_holds_from_the_next_step_at_any_frame_rate(fr_registry *r) {
+    static const fr_system_vtable pacer = {.name = "pacer", .update = slow_down_at_two};
+    static const int frame_rates[] = {60, 20, 7, 144};
+    for (size_t i = 0; i < COUNT_OF(frame_rates); i++) {
+        r = suite_reopen((fr_registry_desc){0});
+        const fr_pipeline_desc desc = {"match", 60, true, {&pacer}, true};
+        assert_ok(fr_pipeline_register(r, &desc, FR_APPEND, &match));
+        assert_ok(FR_SET_RESOURCE(r, Score, {0}));
+        play_a_second(r, frame_rates[i]);
+        play_a_second(r, frame_rates[i]);
+        assert_journal("60 60 2 2 2");
+    }
+}
+
+static void speed_up_replay(fr_registry *r, void *self, float dt) {
+    (void)self, (void)dt;
+    verify_ok(fr_pipeline_set_rate(r, replay, 10));
+}
+
+static void a_higher_rate_brings_no_burst_of_steps(fr_registry *r) {
+    static const fr_system_vtable pacer = {.name = "pacer", .update = speed_up_replay};
+    static const int frame_rates[] = {60, 20, 7, 144};
+    for (size_t i = 0; i < COUNT_OF(frame_rates); i++) {
+        r = suite_reopen((fr_registry_desc){0});
+        assert_ok(fr_pipeline_register(r, &(fr_pipeline_desc){"pacer", 2, true, {&pacer}, true},
+                                       FR_APPEND, NULL));
+        assert_ok(fr_pipeline_register(r, &(fr_pipeline_desc){"slow", 1, true, {&counter}, true},
+                                       FR_APPEND, &replay));
+        assert_ok(FR_SET_RESOURCE(r, Health, {0}));
+        play_a_second(r, frame_rates[i]);
+        assert_int_equal(FR_RESOURCE(r, Health)->value, 6);
+    }
+}
+
+static void a_switch_costs_another_pipeline_no_step(fr_registry *r) {
+    static const fr_system_vtable starter = {.name = "starter", .update = start_replay};
+    const fr_pipeline_desc pipelines[] = {{"slow", 1 / 10.005F, true, {&starter}, true},
+                                          {"other", 1 / 10.0101F, true, {&counter}, true},
+                                          {"fast", 8000, true, .simulation = true}};
+    for (size_t i = 0; i < COUNT_OF(pipelines); i++) {
+        assert_ok(fr_pipeline_register(r, &pipelines[i], FR_APPEND, &replay));
+    }
+    assert_ok(fr_pipeline_set_enabled(r, replay, false));
+    assert_ok(FR_SET_RESOURCE(r, Health, {0}));
+    for (int frame = 0; frame < 1010; frame++) {
+        assert_ok(fr_registry_update(r, 0.01F));
+    }
+    assert_int_equal(FR_RESOURCE(r, Health)->value, 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_game_ends_and_the_next_begins_at_one_tick_at_any_frame_rate),
@@ -179,6 +235,9 @@ int main(void) {
         TEST(a_presenting_catch_up_pipeline_parts_no_round_of_the_game),
         TEST(nor_does_it_join_one),
         TEST(a_slow_step_may_start_a_far_faster_pipeline),
+        TEST(a_rate_holds_from_the_next_step_at_any_frame_rate),
+        TEST(a_higher_rate_brings_no_burst_of_steps),
+        TEST(a_switch_costs_another_pipeline_no_step),
     };
     return RUN_SUITE(tests);
 }

@@ -250,12 +250,26 @@ static void a_large_max_lag_needs_no_pipeline(fr_registry *r) {
     assert_ok(fr_registry_update(r, 1));
 }
 
+static void a_slow_pipeline_does_not_tie_a_fast_one_to_the_frame_rate(fr_registry *r) {
+    for (int frame_rate = 50; frame_rate <= 75; frame_rate += 25) {
+        r = suite_reopen((fr_registry_desc){0});
+        add_catch_up(r, "daily", 1.0f / 86400);
+        add_catch_up(r, "A", 60);
+        size_t steps = 0;
+        for (int frame = 0; frame < frame_rate; frame++) {
+            steps += (strlen(run_frame(r, 1.0f / (float)frame_rate)) + 1) / 2;
+        }
+        assert_int_equal(steps, 60);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_rate_of_zero_or_less_runs_every_frame_with_the_frames_dt),
         TEST(a_ready_pipeline_runs_once_and_is_given_its_interval),
         TEST(the_backlog_is_at_most_max_lag),
         TEST(a_large_max_lag_needs_no_pipeline),
+        TEST(a_slow_pipeline_does_not_tie_a_fast_one_to_the_frame_rate),
         TEST(a_slow_pipeline_keeps_a_remainder_above_max_lag),
         TEST(rounding_never_skips_or_adds_a_run),
         TEST(rounding_errors_do_not_pile_up),

@@ -104,6 +104,22 @@ static double age_of(const fr_scheduled *entry) {
     return entry->backlog - entry->interval;
 }
 
+static double tolerance_for(double interval, double span) {
+    return least(DRIFT * interval + FLOAT_ERROR * span, interval / 4);
+}
+
+/* Steps of the two that are this close in time share a round. */
+static double same_moment(const fr_scheduled *a, const fr_scheduled *b) {
+    return tolerance_for(least(a->interval, b->interval), greatest(a->span, b->span));
+}
+
+/* A step that is this close to the end of the frame is at its end. A slow pipeline's rounding must
+ * not count for a fast one, which would gain or lose that much each frame. */
+static double on_time(const fr_schedule *schedule, const fr_scheduled *entry) {
+    return least(tolerance_for(schedule->shortest[entry->simulation], entry->span),
+                 schedule->dt / 4);
+}
+
 /* Of that kind of pipeline. NULL if no step is due. */
 static const fr_scheduled *oldest_step(const fr_schedule *schedule, bool simulation) {
     const fr_scheduled *oldest = NULL;
@@ -114,8 +130,7 @@ static const fr_scheduled *oldest_step(const fr_schedule *schedule, bool simulat
             oldest = entry;
         }
     }
-    return oldest != NULL && age_of(oldest) >= -schedule->tolerances[simulation].on_time ? oldest
-                                                                                         : NULL;
+    return oldest != NULL && age_of(oldest) >= -on_time(schedule, oldest) ? oldest : NULL;
 }
 
 bool fr_schedule_next_step(fr_schedule *schedule) {
@@ -123,24 +138,22 @@ bool fr_schedule_next_step(fr_schedule *schedule) {
     fr_scheduled *end = begin + schedule->pipelines.count;
     const fr_scheduled *oldest = oldest_step(schedule, true);
     const fr_scheduled *presenting = oldest_step(schedule, false);
-    if (oldest == NULL ||
-        (presenting != NULL &&
-         age_of(presenting) > age_of(oldest) + schedule->tolerances[true].same_moment)) {
+    if (oldest == NULL || (presenting != NULL &&
+                           age_of(presenting) > age_of(oldest) + same_moment(oldest, presenting))) {
         oldest = presenting;
     }
     if (oldest == NULL) {
         return false;
     }
     /* Coinciding steps all take the moment of the fastest, so their pipelines stay in phase. */
-    const fr_tolerances *tolerances = &schedule->tolerances[oldest->simulation];
     const fr_scheduled *fastest = oldest;
     for (fr_scheduled *entry = begin; entry < end; entry++) {
         entry->runs = entry->part == FR_PART_STEPS && entry->simulation == oldest->simulation &&
-                      age_of(entry) >= age_of(oldest) - tolerances->same_moment;
+                      age_of(entry) >= age_of(oldest) - same_moment(oldest, entry);
         fastest = entry->runs && entry->interval < fastest->interval ? entry : fastest;
     }
     const double moment = age_of(fastest);
-    const double rounding = moment <= tolerances->on_time ? moment : 0;
+    const double rounding = moment <= on_time(schedule, fastest) ? moment : 0;
     schedule->moment = moment - rounding;
     for (fr_scheduled *entry = begin; entry < end; entry++) {
         if (entry->simulation == oldest->simulation) {
@@ -166,10 +179,23 @@ static void settle_accumulators(fr_schedule *schedule, const fr_system_manager *
     }
 }
 
+static void start_steps(fr_schedule *schedule, fr_scheduled *entry, double interval,
+                        double backlog) {
+    double *shortest = &schedule->shortest[entry->simulation];
+    *shortest = *shortest > 0 ? least(*shortest, interval) : interval;
+    entry->part = FR_PART_STEPS;
+    entry->dt = (float)interval;
+    entry->interval = interval;
+    entry->backlog = backlog;
+    entry->span = greatest(interval, backlog);
+}
+
 void fr_schedule_advance(fr_schedule *schedule, const fr_system_manager *systems, float dt) {
     const double max_lag = schedule->max_lag;
-    double shortest[2] = {0}; /* as the tolerances; 0 until one of that kind catches up */
-    double longest[2] = {0};
+    double *shortest = schedule->shortest;
+    shortest[false] = shortest[true] = 0; /* until one of that kind catches up */
+    schedule->dt = dt;
+    schedule->replanned = false;
     schedule->catches_up = false;
     schedule->pipelines.items = schedule->all.items;
     schedule->pipelines.count = schedule->all.count;
@@ -178,7 +204,7 @@ void fr_schedule_advance(fr_schedule *schedule, const fr_system_manager *systems
         fr_scheduled *entry = &schedule->pipelines.items[i];
         const double interval = fr_pipeline_interval(pipeline);
         pipeline->switched = false;
-        entry->joined = false;
+        pipeline->rerated = false;
         entry->dt = interval > 0 ? (float)interval : dt;
         const bool kind = entry->simulation;
         entry->part =
@@ -192,21 +218,11 @@ void fr_schedule_advance(fr_schedule *schedule, const fr_system_manager *systems
                 advance_paced(pipeline, interval, dt, max_lag) ? entry->part : FR_PART_NONE;
         } else {
             pipeline->accumulator = credit(pipeline, interval, dt, max_lag);
-            entry->part = FR_PART_STEPS;
-            entry->interval = interval;
-            entry->backlog = pipeline->accumulator;
-            shortest[kind] = shortest[kind] > 0 ? least(shortest[kind], interval) : interval;
-            longest[kind] = greatest(longest[kind], greatest(interval, entry->backlog));
+            start_steps(schedule, entry, interval, pipeline->accumulator);
             schedule->catches_up = true;
         }
     }
     if (schedule->catches_up) {
-        for (size_t kind = 0; kind < 2; kind++) {
-            const double same_moment =
-                least(DRIFT * shortest[kind] + FLOAT_ERROR * longest[kind], shortest[kind] / 4);
-            schedule->tolerances[kind] =
-                (fr_tolerances){same_moment, least(same_moment, (double)dt / 4)};
-        }
         settle_accumulators(schedule, systems);
     }
 }
@@ -216,29 +232,31 @@ void fr_schedule_follow_switches(fr_schedule *schedule, fr_system_manager *syste
     for (size_t i = 0; i < schedule->pipelines.count; i++) {
         fr_scheduled *entry = &schedule->pipelines.items[i];
         fr_pipeline *pipeline = fr_pipelines_find(systems, entry->id, NULL);
-        if (pipeline == NULL || !pipeline->switched) {
+        if (pipeline == NULL || !(pipeline->switched || pipeline->rerated)) {
             continue;
         }
+        const double interval = fr_pipeline_interval(pipeline);
+        const bool goes_on = !pipeline->switched && entry->part == FR_PART_STEPS;
         pipeline->switched = false;
-        entry->interval = fr_pipeline_interval(pipeline);
-        entry->joined = in_steps && pipeline->enabled && pipeline->catch_up && entry->interval > 0;
-        entry->part = entry->joined ? FR_PART_STEPS : FR_PART_NONE;
-        entry->dt = (float)entry->interval;
-        entry->backlog = least(schedule->moment, MOST_STEPS * entry->interval);
-        if (entry->joined) {
-            /* Or its steps could be rounded away as fast as they run, and never end. */
-            fr_tolerances *tolerances = &schedule->tolerances[true];
-            tolerances->same_moment = least(tolerances->same_moment, entry->interval / 4);
-            tolerances->on_time = least(tolerances->on_time, tolerances->same_moment);
+        pipeline->rerated = false;
+        schedule->replanned = true;
+        entry->part = FR_PART_NONE;
+        if ((goes_on || in_steps) && pipeline->enabled && pipeline->catch_up && interval > 0) {
+            /* The time that it had waited at a lower rate makes one step due, not a burst. */
+            const double left =
+                in_steps ? schedule->moment : least(schedule->dt, schedule->max_lag);
+            const double backlog = goes_on ? least(entry->backlog, left + interval) : left;
+            start_steps(schedule, entry, interval, least(backlog, MOST_STEPS * interval));
         }
     }
 }
 
 void fr_schedule_end_steps(const fr_schedule *schedule) {
-    for (size_t i = 0; i < schedule->pipelines.count; i++) {
+    for (size_t i = 0; schedule->replanned && i < schedule->pipelines.count; i++) {
         const fr_scheduled *entry = &schedule->pipelines.items[i];
-        fr_pipeline *pipeline =
-            entry->joined ? fr_pipelines_find(schedule->systems, entry->id, NULL) : NULL;
+        fr_pipeline *pipeline = entry->simulation && entry->part == FR_PART_STEPS
+                                    ? fr_pipelines_find(schedule->systems, entry->id, NULL)
+                                    : NULL;
         if (pipeline != NULL) {
             pipeline->accumulator = greatest(entry->backlog, 0);
         }

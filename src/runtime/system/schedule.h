@@ -23,15 +23,12 @@ typedef struct fr_scheduled {
     /* For a catch-up pipeline: */
     double interval;
     double backlog;
-    bool joined; /* it was enabled in the middle of the steps */
+    double span; /* the longest time that the frame has measured for it, whose rounding it bears */
 } fr_scheduled;
 
-/* Simulation pipelines and presenting ones each have their own, and their steps share no round, so
- * that what one peer presents cannot shift its simulation. */
-typedef struct fr_tolerances {
-    double same_moment; /* steps this close in time share a round */
-    double on_time;     /* a step this close to the end of the frame is at its end */
-} fr_tolerances;
+static inline bool fr_scheduled_runs_in(const fr_scheduled *entry, size_t phase) {
+    return entry->runs && entry->calls[phase] < entry->calls[phase + 1];
+}
 
 typedef struct fr_schedule {
     const fr_system_manager *systems;
@@ -45,8 +42,12 @@ typedef struct fr_schedule {
     uint64_t edits; /* of the system manager, when it was copied */
     double max_lag;
     bool catches_up;
-    double moment;               /* of the latest step: how long before the end of the frame */
-    fr_tolerances tolerances[2]; /* by fr_scheduled.simulation */
+    bool replanned; /* the simulation's steps are no longer those that the frame began with */
+    double dt;
+    double moment; /* of the latest step: how long before the end of the frame */
+    /* Of the intervals, by fr_scheduled.simulation. The two kinds have their own tolerances, and
+     * their steps share no round, so that what one peer presents cannot shift its simulation. */
+    double shortest[2];
 } fr_schedule;
 
 /* Precedes a frame. False if there is no memory. */
@@ -58,9 +59,10 @@ fr_result fr_schedule_check(const fr_schedule *schedule, float dt);
 /* Credits the frame's time to the pipelines, and takes from them all that the frame will run. */
 void fr_schedule_advance(fr_schedule *schedule, const fr_system_manager *systems, float dt);
 
-/* Follows a round in which simulation pipelines were enabled or disabled. One that is disabled runs
- * no more. A catch-up pipeline that a step enables gets the rest of the frame's time, so that its
- * first step does not depend on where frames end. */
+/* Follows a round in which simulation pipelines were enabled, disabled or given another rate. One
+ * that is disabled runs no more. A catch-up pipeline that a step enables gets the rest of the
+ * frame's time, and a new rate holds from the next step, so that nothing depends on where frames
+ * end. */
 void fr_schedule_follow_switches(fr_schedule *schedule, fr_system_manager *systems, bool in_steps);
 /* Follows the last step. */
 void fr_schedule_end_steps(const fr_schedule *schedule);

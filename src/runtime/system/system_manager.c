@@ -47,6 +47,12 @@ void fr_pipelines_set_enabled(fr_system_manager *systems, fr_pipeline *pipeline,
     pipeline->accumulator = enabled ? pipeline->accumulator : 0;
 }
 
+void fr_pipelines_set_rate(fr_system_manager *systems, fr_pipeline *pipeline, float rate) {
+    pipeline->rerated |= pipeline->simulation && pipeline->catch_up && pipeline->rate != rate;
+    systems->any_switched |= pipeline->rerated;
+    pipeline->rate = rate;
+}
+
 void fr_systems_init(fr_system_manager *systems, fr_world *world, fr_event_manager *events) {
     systems->env = world->env;
     systems->world = world;
@@ -149,6 +155,7 @@ void fr_pipelines_list(fr_system_manager *systems, fr_pipeline *pipeline, fr_ser
     }
     service->simulates = pipeline->simulation;
     if (service->simulates) {
+        service->has_simulated = true;
         systems->listener.system_joined(systems->listener.store, service);
     }
 }

@@ -39,7 +39,8 @@ typedef struct fr_service {
     bool enabled;
     bool resumes; /* its state in the simulation was loaded before it was built */
     bool began_init;
-    bool simulates; /* the pipelines that list it are simulation pipelines */
+    bool simulates;     /* the pipelines that list it are simulation pipelines */
+    bool has_simulated; /* now or before a move */
     fr_service_stage stage;
     fr_system_id id; /* 0 for a service */
     fr_phase_fn phases[FR_PHASE_COUNT];
@@ -77,6 +78,7 @@ typedef struct fr_pipeline {
     bool named; /* by the user */
     bool simulation;
     bool switched;      /* on or off, since the frame last looked */
+    bool rerated;       /* likewise, for its rate */
     double accumulator; /* seconds */
     FR_ARRAY_OF(fr_system_id) systems;
 } fr_pipeline;
@@ -159,6 +161,8 @@ fr_pipeline *fr_pipelines_find(const fr_system_manager *systems, fr_pipeline_id 
 const fr_service *fr_simulating_system(const fr_system_manager *systems, uint64_t serial);
 /* How many simulation pipelines before the one at `index` have its name, or like it have none. */
 uint32_t fr_simulation_namesakes(const fr_system_manager *systems, size_t index);
+/* The rate has been checked. */
+void fr_pipelines_set_rate(fr_system_manager *systems, fr_pipeline *pipeline, float rate);
 /* Disabling clears the accumulator. */
 void fr_pipelines_set_enabled(fr_system_manager *systems, fr_pipeline *pipeline, bool enabled);
 
