@@ -59,14 +59,29 @@ static void run_systems(fr_registry *registry, fr_scope *scope, const fr_schedul
     fr_trace_end(&registry->env.tracer);
 }
 
+/* One past the last simulation pipeline that has systems to run in that phase. */
+static size_t end_of_simulation(const fr_schedule *schedule, size_t phase) {
+    size_t end = schedule->pipelines.count;
+    while (end > 0 && !(schedule->pipelines.items[end - 1].simulation &&
+                        fr_scheduled_runs_in(&schedule->pipelines.items[end - 1], phase))) {
+        end--;
+    }
+    return end;
+}
+
 static void run_round(fr_registry *registry, fr_scope *scope) {
     static const char *const phase_names[] = {"pre_update", "update", "post_update"};
     fr_events_flush(&registry->events);
     for (size_t phase = 0; phase < FR_PHASE_COUNT; phase++) {
         fr_trace_begin(&registry->env.tracer, FR_ZONE_PHASE, phase_names[phase]);
+        const size_t end =
+            registry->systems.simulations > 0 ? end_of_simulation(&registry->schedule, phase) : 0;
+        registry->amid_simulation = false;
         for (size_t i = 0; i < registry->schedule.pipelines.count; i++) {
             const fr_scheduled *entry = &registry->schedule.pipelines.items[i];
-            if (entry->runs && entry->calls[phase] < entry->calls[phase + 1]) {
+            if (fr_scheduled_runs_in(entry, phase)) {
+                registry->amid_simulation =
+                    i < end && (registry->amid_simulation || entry->simulation);
                 run_systems(registry, scope, entry, phase);
             }
         }
@@ -76,6 +91,9 @@ static void run_round(fr_registry *registry, fr_scope *scope) {
             fr_take_failure(registry, scope, &registry->world.failure);
         }
         fr_trace_end(&registry->env.tracer);
+    }
+    if (registry->systems.simulations > 0) {
+        fr_events_flush(&registry->events); /* the next round may be one that only this peer runs */
     }
 }
 
@@ -109,13 +127,17 @@ static fr_result build_waiting(const fr_call *call) {
     fr_failure first;
     first.result = FR_OK;
     systems->may_have_waiting = false;
-    for (fr_service *system; (system = fr_systems_first_waiting(systems)) != NULL;) {
-        if (fr_report(&registry->env, call->name, fr_systems_construct(systems, system)) != FR_OK) {
-            fr_failure_note(&first, &registry->env, (fr_order){0});
-        }
-        /* Or what an `init` posts would arrive sooner where a presenting one changes something. */
+    for (;;) {
+        /* Or a post would arrive sooner where a presenting system's `init` changes something. */
         if (systems->simulations > 0) {
             fr_sync_if_due(registry);
+        }
+        fr_service *system = fr_systems_first_waiting(systems);
+        if (system == NULL) {
+            break;
+        }
+        if (fr_report(&registry->env, call->name, fr_systems_construct(systems, system)) != FR_OK) {
+            fr_failure_note(&first, &registry->env, (fr_order){0});
         }
     }
     return fr_failure_take(&first);

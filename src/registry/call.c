@@ -71,8 +71,27 @@ fr_scope *fr_call_check_caller(fr_registry *registry, uint32_t forbidden, const 
     return NULL;
 }
 
+/* Whether a sync point would show one simulation system what another has recorded in this phase,
+ * on this peer alone. */
+static bool interrupts_simulation(const fr_call *call) {
+    const fr_registry *registry = call->registry;
+    const fr_service *system =
+        registry->amid_simulation && (call->scope->where & FR_IN_FRAME) != 0
+            ? fr_systems_find_serial(&registry->systems, call->scope->caller.author)
+            : NULL;
+    return system != NULL && !system->simulates;
+}
+
 bool fr_call_run_steps_before(fr_call *call, uint32_t steps) {
     fr_registry *registry = call->registry;
+    if ((steps & FR_SYNC_FIRST) != 0 && FR_UNLIKELY(interrupts_simulation(call))) {
+        fr_report(
+            &registry->env, call->name,
+            fr_raise(FR_ERROR_STATE,
+                     "a presenting system cannot run a sync point in the middle of a "
+                     "simulation's phase; call it from a pipeline before or after all of those"));
+        return false;
+    }
     if ((steps & FR_FINISH_PASSES) != 0) {
         fr_passes_finish(&registry->passes);
     }

@@ -38,6 +38,7 @@ struct fr_registry {
     fr_passes passes;
     fr_ranges ranges;
     fr_schedule schedule;
+    bool amid_simulation; /* from a phase's first simulation system until its last has returned */
     fr_failure frame_failure;
     fr_closures closures;
     fr_thrown thrown;

@@ -68,7 +68,6 @@ static FR_NOINLINE void drain(fr_registry *registry, fr_entries *posts) {
         fr_take_step(&registry->env); /* later posts from outside follow those that are left */
     }
     fr_forget_destroyed(&registry->hierarchy);
-    fr_events_end_delivery(&registry->events);
     fr_scope_leave(scope, &outer);
 }
 

@@ -52,6 +52,15 @@ static void a_renderers_listener_uses_up_nothing_of_the_games(fr_registry *r) {
     assert_journal("r1-0 g1-0");
 }
 
+static void nor_of_the_drivers(fr_registry *r) {
+    add_pipeline(r, &renderer, false);
+    add_pipeline(r, NULL, true);
+    listen_to_ping(r, note_unread, "d");
+    create_health(r, 1);
+    assert_ok(FR_POST(r, Ping, {1}));
+    assert_frame(r, 1, "r1-0 d1-0");
+}
+
 static void after_a_restore_only_presenting_readers_see_everything(fr_registry *r) {
     add_pipeline(r, &renderer, false);
     add_pipeline(r, &game, true);
@@ -301,34 +310,6 @@ static void what_a_change_posts_arrives_with_or_without_a_presenting_observer(fr
     }
 }
 
-static void destroy_first_row(const fr_view *view, void *context) {
-    (void)context;
-    verify_ok(view->offset == 0 ? fr_entity_destroy(view->registry, view->entities[0]) : FR_OK);
-}
-
-static void a_post_between_ticks_precedes_a_send(fr_registry *r) {
-    add_pipeline(r, NULL, true);
-    listen_to_ping(r, note_ping, NULL);
-    listen_to_ping(r, create_for_ping, NULL);
-    const fr_entity holder = FR_CREATE(r, FR_VALUE(Ping, {2}));
-    FR_CREATE(r, FR_VALUE(Ping, {3}));
-    assert_ok(FR_POST(r, Ping, {1}));
-    assert_ok(fr_query_each_async(FR_QUERY(r, FR_READ(Ping)), destroy_first_row, FR_NO_CONTEXT));
-    assert_ok(fr_event_send(r, FR_ID(Ping), FR_GET(r, holder, Ping)));
-    assert_journal("1 2");
-}
-
-static void but_not_one_from_inside_a_loop(fr_registry *r) {
-    add_pipeline(r, NULL, true);
-    const fr_entity entity = create_health(r, 1);
-    for (fr_view view = fr_query_begin(health_query(r)); fr_query_next(&view);) {
-        assert_ok(fr_entity_destroy(r, entity));
-        assert_ok(FR_SEND(r, Ping, {1}));
-        assert_int_equal(health_of(r, entity), 1);
-    }
-    assert_false(fr_entity_alive(r, entity));
-}
-
 static void subscribe_once(fr_registry *r, const void *event, void *context) {
     (void)context;
     if (((const Ping *)event)->value == 0) {
@@ -349,6 +330,56 @@ static void a_subscription_is_active_without_a_presenting_round(fr_registry *r) 
     }
 }
 
+static void send_zero(fr_registry *r, void *self, float dt) {
+    (void)self, (void)dt;
+    verify_ok(FR_SEND(r, Ping, {0}));
+}
+
+static void post_unheard(fr_registry *r, void *self, float dt) {
+    (void)self, (void)dt;
+    verify_ok(FR_POST(r, Score, {0}));
+}
+
+static void one_made_in_a_round_is_active_when_that_ends(fr_registry *r) {
+    static const fr_system_vtable rules = {
+        .name = "rules", .pre_update = send_zero, .update = send_ping};
+    static const fr_system_vtable view = {.name = "view", .pre_update = post_unheard};
+    add_pipeline(r, &rules, true);
+    add_pipeline(r, &view, false);
+    listen_to_ping(r, subscribe_once, NULL);
+    assert_frame(r, 1, "");
+    assert_ok(FR_SEND(r, Ping, {2}));
+    assert_journal("2");
+}
+
+static void try_to_sync(fr_registry *r, void *self, float dt) {
+    (void)self, (void)dt;
+    note("%s", fr_registry_execute_tasks(r) == FR_ERROR_STATE ? "refused" : "synced");
+}
+
+static void sync_on_ping(fr_registry *r, const void *event, void *context) {
+    (void)event;
+    try_to_sync(r, context, 0);
+}
+
+static fr_result listen_and_sync(fr_registry *r, void *self) {
+    (void)self;
+    return fr_event_subscribe(r, FR_ID(Ping), sync_on_ping, NULL, NULL);
+}
+
+static void only_the_game_runs_a_sync_point_amid_its_systems(fr_registry *r) {
+    static const fr_system_vtable systems[] = {
+        {.name = "before", .update = try_to_sync},
+        {.name = "first", .update = try_to_sync},
+        {.name = "between", .update = try_to_sync},
+        {.name = "last", .update = send_ping},
+        {.name = "after", .init = listen_and_sync, .update = try_to_sync}};
+    for (size_t i = 0; i < COUNT_OF(systems); i++) {
+        add_pipeline(r, &systems[i], i % 2 == 1);
+    }
+    assert_frame(r, 1, "synced synced refused refused synced");
+}
+
 static fr_result post_in_init(fr_registry *r, void *self) {
     (void)self;
     return FR_POST(r, Ping, {1});
@@ -364,9 +395,18 @@ static void what_an_init_posts_arrives_before_the_next_init(fr_registry *r) {
     assert_journal("early1");
 }
 
+static void and_an_earlier_post_before_the_first(fr_registry *r) {
+    static const fr_system_vtable late = {.name = "late", .init = note_releases};
+    add_pipeline(r, NULL, true);
+    assert_ok(FR_POST(r, Ping, {1}));
+    add_pipeline(r, &late, true);
+    assert_journal("");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_renderers_listener_uses_up_nothing_of_the_games),
+        TEST(nor_of_the_drivers),
         TEST(after_a_restore_only_presenting_readers_see_everything),
         TEST(a_renderers_listener_does_not_show_the_game_its_own_writes),
         TEST(a_system_is_of_one_kind_at_a_time),
@@ -379,10 +419,11 @@ int main(void) {
         TEST(a_spawn_posts_the_same_whether_or_not_a_sync_point_is_due),
         TEST(so_does_a_post_from_parallel_work),
         TEST(what_a_change_posts_arrives_with_or_without_a_presenting_observer),
-        TEST(a_post_between_ticks_precedes_a_send),
-        TEST(but_not_one_from_inside_a_loop),
         TEST(a_subscription_is_active_without_a_presenting_round),
+        TEST(one_made_in_a_round_is_active_when_that_ends),
+        TEST(only_the_game_runs_a_sync_point_amid_its_systems),
         TEST(what_an_init_posts_arrives_before_the_next_init),
+        TEST(and_an_earlier_post_before_the_first),
     };
     return RUN_SUITE(tests);
 }

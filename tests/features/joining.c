@@ -145,6 +145,20 @@ static void unless_the_hosts_has_yet_to_run_too(fr_registry *r) {
     fr_registry_destroy(joiner);
 }
 
+static void a_presenting_namesake_takes_no_waiting_state_with_it(fr_registry *r) {
+    add_game(r, &skipper, 0);
+    assert_ok(fr_system_set_enabled(r, fr_system_id_of("skipper"), false));
+    fr_registry *joiner = fr_registry_create(NULL);
+    fr_pipeline_id lobby = {0};
+    assert_ok(fr_pipeline_register(joiner, &(fr_pipeline_desc){.systems = {&skipper}}, 0, &lobby));
+    assert_ok(fr_registry_build(joiner));
+    send_world(r, joiner);
+    assert_ok(fr_pipeline_unregister(joiner, lobby));
+    add_game(joiner, &skipper, 0);
+    assert_false(fr_system_enabled(joiner, fr_system_id_of("skipper")));
+    fr_registry_destroy(joiner);
+}
+
 static void read_by_turns(fr_registry *r, void *self, float dt) {
     (void)self, (void)dt;
     note("%zu", count_changed(r, FR_RESOURCE_MUT(r, Score)->value++ % 2 == 0 ? 0 : 16));
@@ -174,6 +188,7 @@ int main(void) {
         TEST(a_waiting_accumulator_outlasts_a_restore_without_time),
         TEST(a_joiners_init_uses_up_nothing),
         TEST(unless_the_hosts_has_yet_to_run_too),
+        TEST(a_presenting_namesake_takes_no_waiting_state_with_it),
         TEST(queries_that_differ_in_batch_size_keep_their_own_places),
     };
     return RUN_SUITE(tests);

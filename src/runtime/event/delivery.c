@@ -32,7 +32,9 @@ static fr_caller caller_for(const fr_event_manager *events, const fr_scope *scop
     const fr_owner_role role = events->role_of(events->systems, owner);
     const bool interrupts = role == FR_OWNER_PRESENTS &&
                             events->role_of(events->systems, sender.reader) == FR_OWNER_SIMULATES;
-    sender.reader = role == FR_OWNER_SIMULATES || interrupts ? owner : sender.reader;
+    const bool reads_as_owner = role == FR_OWNER_SIMULATES || interrupts ||
+                                (role == FR_OWNER_PRESENTS && sender.reader == 0);
+    sender.reader = reads_as_owner ? owner : sender.reader;
     sender.is_guest |= interrupts && (scope->where & FR_IN_ITERATION) != 0;
     return sender;
 }

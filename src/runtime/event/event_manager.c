@@ -100,6 +100,13 @@ static bool is_amid_delivery(const fr_scope *scope) {
     return scope != NULL && (scope->where & (FR_IN_DELIVERY | FR_IN_ASYNC)) != 0;
 }
 
+/* Between a simulation's ticks, the next round may be one that only this peer runs. */
+static bool must_wait_for_flush(const fr_event_manager *events, const fr_scope *scope) {
+    return is_amid_delivery(scope) &&
+           ((scope->where & (FR_IN_FRAME | FR_IN_ASYNC)) != 0 ||
+            !atomic_load_explicit(&events->has_simulation, memory_order_relaxed));
+}
+
 fr_result fr_events_subscribe(fr_event_manager *events, const fr_scope *scope, fr_type type,
                               fr_event_fn fn, void *context, fr_listener *listener) {
     const fr_type_entry *entry = NULL;
@@ -117,7 +124,7 @@ fr_result fr_events_subscribe(fr_event_manager *events, const fr_scope *scope, f
         made->context = context;
         made->channel = channel;
         made->previous = channel->last;
-        if (is_amid_delivery(scope)) {
+        if (must_wait_for_flush(events, scope)) {
             await_flush(events, made);
         } else {
             atomic_store(&made->state, FR_LISTENER_ACTIVE);

@@ -95,12 +95,4 @@ static inline void fr_events_flush(fr_event_manager *events) {
     }
 }
 
-/* Follows a delivery on the driver. In a simulation, what its listeners subscribed cannot wait for
- * the next round, which may be one that only this peer runs. */
-static inline void fr_events_end_delivery(fr_event_manager *events) {
-    if (atomic_load_explicit(&events->has_simulation, memory_order_relaxed)) {
-        fr_events_flush(events);
-    }
-}
-
 #endif

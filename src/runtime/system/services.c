@@ -231,7 +231,7 @@ void fr_systems_retire(fr_system_manager *systems, fr_service *service) {
     fr_service_forget_dependencies(service);
     remove_from_tables(systems, service);
     /* State that waits for it outlasts a registration that fails before its `init`. */
-    if (fr_service_is_system(service) && service->began_init) {
+    if (service->has_simulated && service->began_init) {
         systems->listener.system_retired(systems->listener.store, service);
     }
     service->registered = false;
