@@ -263,6 +263,14 @@ static void a_slow_pipeline_does_not_tie_a_fast_one_to_the_frame_rate(fr_registr
     }
 }
 
+static void nor_does_it_move_one_off_its_frames(fr_registry *r) {
+    add_catch_up(r, "slow", 1.0f / 15);
+    add_catch_up(r, "A", 37.5f);
+    for (int frame = 1; frame <= 5000; frame++) {
+        assert_int_equal(strchr(run_frame(r, 1.0f / 75), 'A') != NULL, frame % 2 == 0);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_rate_of_zero_or_less_runs_every_frame_with_the_frames_dt),
@@ -270,6 +278,7 @@ int main(void) {
         TEST(the_backlog_is_at_most_max_lag),
         TEST(a_large_max_lag_needs_no_pipeline),
         TEST(a_slow_pipeline_does_not_tie_a_fast_one_to_the_frame_rate),
+        TEST(nor_does_it_move_one_off_its_frames),
         TEST(a_slow_pipeline_keeps_a_remainder_above_max_lag),
         TEST(rounding_never_skips_or_adds_a_run),
         TEST(rounding_errors_do_not_pile_up),

@@ -7,6 +7,9 @@
 #define DRIFT 2e-5
 /* Of any span of time: the rounding of `dt` and of a rate together. */
 #define FLOAT_ERROR 3e-7
+/* Seconds. Pipelines share one tolerance, which keeps them in phase. But that of a longer span
+ * holds only for its own steps, as a fast pipeline would gain or lose that much each frame. */
+#define LONGEST_SHARED_SPAN 16.0
 /* Of one pipeline in one frame. A float `dt` cannot even tell greater numbers apart. */
 #define MOST_STEPS 16777216.0
 
@@ -104,20 +107,16 @@ static double age_of(const fr_scheduled *entry) {
     return entry->backlog - entry->interval;
 }
 
-static double tolerance_for(double interval, double span) {
-    return least(DRIFT * interval + FLOAT_ERROR * span, interval / 4);
+/* Another step that is this close in time to one of the pipeline's shares its round. */
+static double same_moment(const fr_schedule *schedule, const fr_scheduled *entry) {
+    const fr_intervals *all = &schedule->intervals[entry->simulation];
+    const double span = greatest(entry->span, least(all->longest, LONGEST_SHARED_SPAN));
+    return least(DRIFT * all->shortest + FLOAT_ERROR * span, all->shortest / 4);
 }
 
-/* Steps of the two that are this close in time share a round. */
-static double same_moment(const fr_scheduled *a, const fr_scheduled *b) {
-    return tolerance_for(least(a->interval, b->interval), greatest(a->span, b->span));
-}
-
-/* A step that is this close to the end of the frame is at its end. A slow pipeline's rounding must
- * not count for a fast one, which would gain or lose that much each frame. */
+/* A step that is this close to the end of the frame is at its end. */
 static double on_time(const fr_schedule *schedule, const fr_scheduled *entry) {
-    return least(tolerance_for(schedule->shortest[entry->simulation], entry->span),
-                 schedule->dt / 4);
+    return least(same_moment(schedule, entry), schedule->dt / 4);
 }
 
 /* Of that kind of pipeline. NULL if no step is due. */
@@ -139,7 +138,7 @@ bool fr_schedule_next_step(fr_schedule *schedule) {
     const fr_scheduled *oldest = oldest_step(schedule, true);
     const fr_scheduled *presenting = oldest_step(schedule, false);
     if (oldest == NULL || (presenting != NULL &&
-                           age_of(presenting) > age_of(oldest) + same_moment(oldest, presenting))) {
+                           age_of(presenting) > age_of(oldest) + same_moment(schedule, oldest))) {
         oldest = presenting;
     }
     if (oldest == NULL) {
@@ -148,16 +147,22 @@ bool fr_schedule_next_step(fr_schedule *schedule) {
     /* Coinciding steps all take the moment of the fastest, so their pipelines stay in phase. */
     const fr_scheduled *fastest = oldest;
     for (fr_scheduled *entry = begin; entry < end; entry++) {
-        entry->runs = entry->part == FR_PART_STEPS && entry->simulation == oldest->simulation &&
-                      age_of(entry) >= age_of(oldest) - same_moment(oldest, entry);
+        entry->runs =
+            entry->part == FR_PART_STEPS && entry->simulation == oldest->simulation &&
+            age_of(entry) >=
+                age_of(oldest) - same_moment(schedule, entry->span > oldest->span ? entry : oldest);
         fastest = entry->runs && entry->interval < fastest->interval ? entry : fastest;
     }
     const double moment = age_of(fastest);
     const double rounding = moment <= on_time(schedule, fastest) ? moment : 0;
     schedule->moment = moment - rounding;
     for (fr_scheduled *entry = begin; entry < end; entry++) {
-        if (entry->simulation == oldest->simulation) {
-            entry->backlog = (entry->runs ? moment : entry->backlog) - rounding;
+        if (entry->runs) {
+            entry->backlog = moment - rounding;
+        } else if (entry->simulation == oldest->simulation &&
+                   (on_time(schedule, entry) >= on_time(schedule, fastest) ||
+                    greatest(rounding, -rounding) <= on_time(schedule, entry) / 2)) {
+            entry->backlog -= rounding;
         }
     }
     return true;
@@ -181,19 +186,19 @@ static void settle_accumulators(fr_schedule *schedule, const fr_system_manager *
 
 static void start_steps(fr_schedule *schedule, fr_scheduled *entry, double interval,
                         double backlog) {
-    double *shortest = &schedule->shortest[entry->simulation];
-    *shortest = *shortest > 0 ? least(*shortest, interval) : interval;
     entry->part = FR_PART_STEPS;
     entry->dt = (float)interval;
     entry->interval = interval;
     entry->backlog = backlog;
     entry->span = greatest(interval, backlog);
+    fr_intervals *all = &schedule->intervals[entry->simulation];
+    all->shortest = all->shortest > 0 ? least(all->shortest, interval) : interval;
+    all->longest = greatest(all->longest, entry->span);
 }
 
 void fr_schedule_advance(fr_schedule *schedule, const fr_system_manager *systems, float dt) {
     const double max_lag = schedule->max_lag;
-    double *shortest = schedule->shortest;
-    shortest[false] = shortest[true] = 0; /* until one of that kind catches up */
+    schedule->intervals[false] = schedule->intervals[true] = (fr_intervals){0};
     schedule->dt = dt;
     schedule->replanned = false;
     schedule->catches_up = false;
@@ -207,8 +212,9 @@ void fr_schedule_advance(fr_schedule *schedule, const fr_system_manager *systems
         pipeline->rerated = false;
         entry->dt = interval > 0 ? (float)interval : dt;
         const bool kind = entry->simulation;
-        entry->part =
-            (kind ? shortest[kind] > 0 : schedule->catches_up) ? FR_PART_AFTER : FR_PART_BEFORE;
+        entry->part = (kind ? schedule->intervals[kind].shortest > 0 : schedule->catches_up)
+                          ? FR_PART_AFTER
+                          : FR_PART_BEFORE;
         if (!pipeline->enabled) {
             entry->part = FR_PART_NONE;
         } else if (interval == 0) {

@@ -30,6 +30,14 @@ static inline bool fr_scheduled_runs_in(const fr_scheduled *entry, size_t phase)
     return entry->runs && entry->calls[phase] < entry->calls[phase + 1];
 }
 
+/* Of the catch-up pipelines of one kind; 0 if there are none. The tolerances follow from these.
+ * Simulation pipelines and presenting ones each have their own, and their steps share no round, so
+ * that what one peer presents cannot shift its simulation. */
+typedef struct fr_intervals {
+    double shortest;
+    double longest; /* of their spans */
+} fr_intervals;
+
 typedef struct fr_schedule {
     const fr_system_manager *systems;
     FR_ARRAY_OF(fr_scheduled) all;
@@ -44,10 +52,8 @@ typedef struct fr_schedule {
     bool catches_up;
     bool replanned; /* the simulation's steps are no longer those that the frame began with */
     double dt;
-    double moment; /* of the latest step: how long before the end of the frame */
-    /* Of the intervals, by fr_scheduled.simulation. The two kinds have their own tolerances, and
-     * their steps share no round, so that what one peer presents cannot shift its simulation. */
-    double shortest[2];
+    double moment;             /* of the latest step: how long before the end of the frame */
+    fr_intervals intervals[2]; /* by fr_scheduled.simulation */
 } fr_schedule;
 
 /* Precedes a frame. False if there is no memory. */
