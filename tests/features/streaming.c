@@ -325,6 +325,37 @@ static void and_is_not_taken_for_another_with_its_handle(fr_registry *r) {
     fr_snapshot_destroy(away);
 }
 
+static void nor_for_a_later_one_in_its_slot(fr_registry *r) {
+    const fr_entity player = create_aiming(r);
+    const fr_entity first = create_health(r, 1);
+    fr_snapshot *away = fr_snapshot_create(r, NULL);
+    assert_ok(fr_part_stream_out(r, &first, 1, NULL));
+    assert_ok(fr_snapshot_take(r, away));
+    assert_ok(fr_part_discard(r, first));
+    const fr_entity second = create_health(r, 2);
+    assert_int_equal(fr_entity_index(second), fr_entity_index(first));
+    FR_GET_MUT(r, player, Cursor)->at = second;
+
+    assert_ok(fr_snapshot_restore(r, away));
+    assert_int_equal(FR_GET(r, player, Cursor)->at, FR_NO_ENTITY);
+    fr_snapshot_destroy(away);
+}
+
+static void a_local_relation_waits_for_one_that_left_before_there_were_any(fr_registry *r) {
+    const fr_entity target = create_health(r, 1);
+    const fr_bytes bytes = stream_out(r, target);
+    const fr_entity player = create_aiming(r);
+    FR_GET_MUT(r, player, Cursor)->at = target;
+    fr_snapshot *away = fr_snapshot_create(r, NULL);
+    assert_ok(fr_snapshot_take(r, away));
+    assert_ok(stream_in(r, bytes));
+
+    assert_ok(fr_snapshot_restore(r, away));
+    assert_int_equal(FR_GET(r, player, Cursor)->at, target);
+    fr_snapshot_destroy(away);
+    free(bytes.data);
+}
+
 /* Keeps the village away while the king's health is even, and scores all that its readers see. */
 typedef struct streamer {
     region w;
@@ -423,6 +454,8 @@ int main(void) {
         TEST(a_rollback_crosses_a_stream_out_both_ways),
         TEST(one_that_was_away_in_a_restored_world_is_still_itself),
         TEST(and_is_not_taken_for_another_with_its_handle),
+        TEST(nor_for_a_later_one_in_its_slot),
+        TEST(a_local_relation_waits_for_one_that_left_before_there_were_any),
         TEST(a_simulation_that_streams_replays_alike),
         TEST(a_comparison_tells_parts_apart),
         TEST(a_deep_chain_may_be_given_link_by_link),

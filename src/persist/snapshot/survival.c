@@ -109,10 +109,12 @@ static void list_leavers(listing *job, const fr_away_part *part) {
     const fr_world *world = job->how->world;
     for (size_t i = 0; i < part->count; i++) {
         const uint32_t index = fr_index_of(part->entities[i]);
+        /* Without a birth, only its handle tells who it is. */
         const uint64_t mark = mark_in_part(world, part, i);
-        list_change(job, index,
-                    (fr_slot_change){.goes_away =
-                                         mark != 0 && mark == world->creations.marks.items[index]});
+        const bool is_same = index < world->entities->prepared &&
+                             fr_entity_at(world->entities, index) == part->entities[i] &&
+                             (mark == 0 || mark == world->creations.marks.items[index]);
+        list_change(job, index, (fr_slot_change){.goes_away = is_same});
     }
 }
 

@@ -2,13 +2,15 @@
 
 #include <string.h>
 
+#define MEMBER_BYTES (sizeof(fr_entity) + sizeof(uint32_t)) /* with its birth */
+
 static uint64_t next_part_serial(void) {
     static _Atomic uint64_t serials;
     return atomic_fetch_add_explicit(&serials, 1, memory_order_relaxed) + 1;
 }
 
 static size_t away_part_bytes(size_t count) {
-    return sizeof(fr_away_part) + count * (sizeof(fr_entity) + sizeof(uint32_t));
+    return sizeof(fr_away_part) + count * MEMBER_BYTES;
 }
 
 fr_away_part *fr_away_part_new(fr_memory *memory, uint64_t id, size_t count) {
@@ -104,7 +106,7 @@ void fr_away_parts_cancel(fr_away_parts *to, fr_memory *memory) {
 
 size_t fr_away_parts_bytes(const fr_away_parts *parts) {
     return FR_ARRAY_BYTES(&parts->all) + FR_ARRAY_BYTES(&parts->planned) +
-           parts->all.count * sizeof(fr_away_part) + parts->entity_count * sizeof(fr_entity);
+           parts->all.count * sizeof(fr_away_part) + parts->entity_count * MEMBER_BYTES;
 }
 
 void fr_away_parts_release(fr_away_parts *parts, fr_memory *memory) {
