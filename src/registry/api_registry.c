@@ -81,6 +81,7 @@ static fr_result init(fr_registry *registry, const fr_registry_desc *desc) {
     fr_env *env = &registry->env;
     init_env(registry, desc);
     bool allocated = fr_scopes_init(env);
+    registry->schedule.systems = &registry->systems;
     registry->schedule.max_lag = desc->max_lag > 0 ? desc->max_lag : DEFAULT_MAX_LAG;
     fr_entities_init(&registry->entities, &env->memory,
                      desc->max_entities != 0 ? desc->max_entities : DEFAULT_MAX_ENTITIES);

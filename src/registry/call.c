@@ -75,11 +75,8 @@ fr_scope *fr_call_check_caller(fr_registry *registry, uint32_t forbidden, const 
  * on this peer alone. */
 static bool interrupts_simulation(const fr_call *call) {
     const fr_registry *registry = call->registry;
-    const fr_service *system =
-        registry->amid_simulation && (call->scope->where & FR_IN_FRAME) != 0
-            ? fr_systems_find_serial(&registry->systems, call->scope->caller.author)
-            : NULL;
-    return system != NULL && !system->simulates;
+    return registry->amid_simulation && (call->scope->where & FR_IN_FRAME) != 0 &&
+           fr_systems_role_of(&registry->systems, call->scope->caller.author) == FR_OWNER_PRESENTS;
 }
 
 bool fr_call_run_steps_before(fr_call *call, uint32_t steps) {

@@ -97,7 +97,8 @@ static FR_NOINLINE fr_result make_now(fr_call *call, const fr_request *request, 
     fr_command *command = fr_command_encode(&arena, &world->env->blocks, request, request->type,
                                             request->value_count, &placed);
     fr_result result = command != NULL ? FR_OK : fr_no_memory();
-    if (result == FR_OK && request->type->values == FR_VALUES_COPIED) {
+    const bool spawns = request->type->values == FR_VALUES_COPIED;
+    if (result == FR_OK && spawns) {
         /* A sync point may be due on one peer alone, so these copies are no part of the game. */
         fr_thread_transfers++;
         result = fr_command_keep_spawn(world, &arena, command, request,
@@ -117,9 +118,11 @@ static FR_NOINLINE fr_result make_now(fr_call *call, const fr_request *request, 
             result = command->type->apply(world, command);
         }
         *made = command->entity;
-        fr_thread_transfers++;
-        fr_command_finish(world, command);
-        fr_thread_transfers--;
+        if (spawns) {
+            fr_thread_transfers++;
+            fr_command_finish(world, command);
+            fr_thread_transfers--;
+        }
     }
     fr_arena_clear(&arena, &world->env->blocks);
     return result;

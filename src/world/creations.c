@@ -22,6 +22,11 @@ bool fr_creations_start(fr_creations *creations, const fr_entity_manager *entiti
     return true;
 }
 
+bool fr_creations_reserve(fr_creations *creations, const fr_entity_manager *entities) {
+    return !creations->tracked ||
+           FR_EXTEND(entities->memory, &creations->marks, fr_entities_used(entities));
+}
+
 void fr_creations_give_births(fr_creations *creations, const fr_entity *entities, size_t count,
                               uint32_t *births) {
     for (size_t i = 0; i < count; i++) {

@@ -60,6 +60,8 @@ static inline uint32_t fr_changed_slot(const fr_slot_change *change) {
 /* Unless it has started. The entities that exist get birth 0. False if there is no memory. */
 bool fr_creations_start(fr_creations *creations, const fr_entity_manager *entities);
 
+/* Gives every slot a mark, if it tracks. False if there is no memory. */
+bool fr_creations_reserve(fr_creations *creations, const fr_entity_manager *entities);
 /* Lists their births. Those without one get the present serial, which the caller has raised. The
  * marks have room. */
 void fr_creations_give_births(fr_creations *creations, const fr_entity *entities, size_t count,

@@ -1,6 +1,8 @@
 /* Enabling and disabling systems, and the pipelines of a simulation. */
 #include "behaviour.h"
 
+static const int frame_rates[] = {60, 20, 7, 144};
+
 static fr_pipeline_id match;
 static fr_pipeline_id replay;
 
@@ -45,19 +47,12 @@ static void play_a_second(fr_registry *r, int frames) {
 }
 
 static void a_game_ends_and_the_next_begins_at_one_tick_at_any_frame_rate(fr_registry *r) {
-    static const int frame_rates[] = {60, 20, 7, 144};
     for (size_t i = 0; i < COUNT_OF(frame_rates); i++) {
         r = start_game();
         play_a_second(r, frame_rates[i]);
         assert_int_equal(FR_RESOURCE(r, Score)->value, 10);
         assert_int_equal(FR_RESOURCE(r, Health)->value, 50);
     }
-}
-
-static fr_pipeline_info info_of(const fr_registry *r, fr_pipeline_id id) {
-    fr_pipeline_info info = {0};
-    assert_true(fr_pipeline_get(r, id, &info));
-    return info;
 }
 
 static void the_switches_rewind_with_the_world(fr_registry *r) {
@@ -68,7 +63,7 @@ static void the_switches_rewind_with_the_world(fr_registry *r) {
     assert_ok(fr_system_set_enabled(r, fr_system_id_of("counter"), false));
     assert_ok(fr_pipeline_set_rate(r, replay, 5));
     assert_ok(fr_snapshot_restore(r, snapshot));
-    assert_true(info_of(r, match).enabled && !info_of(r, replay).enabled);
+    assert_true(pipeline_info(r, match).enabled && !pipeline_info(r, replay).enabled);
     assert_true(fr_system_enabled(r, fr_system_id_of("counter")));
     play_a_second(r, 7);
     assert_int_equal(FR_RESOURCE(r, Health)->value, 50);
@@ -86,10 +81,10 @@ static void saved_switches_wait_for_their_systems_and_pipelines(fr_registry *r) 
     assert_ok(fr_world_load(joiner, bytes.data, bytes.size, NULL));
     fr_bytes_release(r, &bytes);
     register_pipelines(joiner);
-    assert_true(!info_of(joiner, match).enabled && info_of(joiner, replay).enabled);
+    assert_true(!pipeline_info(joiner, match).enabled && pipeline_info(joiner, replay).enabled);
     assert_false(fr_system_enabled(joiner, fr_system_id_of("counter")));
     assert_true(fr_system_enabled(joiner, fr_system_id_of("referee")));
-    assert_true(info_of(joiner, match).rate == 60 && info_of(joiner, replay).rate == 5);
+    assert_true(pipeline_info(joiner, match).rate == 60 && pipeline_info(joiner, replay).rate == 5);
     fr_registry_destroy(joiner);
 }
 
@@ -178,7 +173,6 @@ static void slow_down_at_two(fr_registry *r, void *self, float dt) {
 
 static void a_rate_holds_from_the_next_step_at_any_frame_rate(fr_registry *r) {
     static const fr_system_vtable pacer = {.name = "pacer", .update = slow_down_at_two};
-    static const int frame_rates[] = {60, 20, 7, 144};
     for (size_t i = 0; i < COUNT_OF(frame_rates); i++) {
         r = suite_reopen((fr_registry_desc){0});
         const fr_pipeline_desc desc = {"match", 60, true, {&pacer}, true};
@@ -197,7 +191,6 @@ static void speed_up_replay(fr_registry *r, void *self, float dt) {
 
 static void a_higher_rate_brings_no_burst_of_steps(fr_registry *r) {
     static const fr_system_vtable pacer = {.name = "pacer", .update = speed_up_replay};
-    static const int frame_rates[] = {60, 20, 7, 144};
     for (size_t i = 0; i < COUNT_OF(frame_rates); i++) {
         r = suite_reopen((fr_registry_desc){0});
         assert_ok(fr_pipeline_register(r, &(fr_pipeline_desc){"pacer", 2, true, {&pacer}, true},

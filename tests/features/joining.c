@@ -8,13 +8,6 @@ static void send_world(fr_registry *host, fr_registry *joiner) {
     fr_bytes_release(host, &bytes);
 }
 
-static fr_pipeline_id add_game(fr_registry *r, const fr_system_vtable *system, float rate) {
-    const fr_pipeline_desc desc = {"game", rate, .systems = {system}, .simulation = true};
-    fr_pipeline_id id = {0};
-    assert_ok(fr_pipeline_register(r, &desc, FR_APPEND, &id));
-    return id;
-}
-
 /* ---- Accumulators ---- */
 
 static float alpha_after_load(const fr_bytes *bytes, bool renders_first) {
@@ -52,9 +45,7 @@ static void an_accumulator_waits_for_its_pipeline_and_is_saved_again(fr_registry
     assert_ok(fr_registry_update(r, 0.25F));
     fr_registry *joiner = fr_registry_create(NULL);
     fr_bytes bytes = {0};
-    assert_ok(fr_world_save(r, &bytes));
-    assert_ok(fr_world_load(joiner, bytes.data, bytes.size, NULL));
-    fr_bytes_release(r, &bytes);
+    send_world(r, joiner);
     assert_ok(fr_world_save(joiner, &bytes));
     assert_true(alpha_after_load(&bytes, false) == 0.25F);
     fr_bytes_release(joiner, &bytes);
@@ -65,25 +56,25 @@ static void an_accumulator_waits_for_its_pipeline_and_is_saved_again(fr_registry
 }
 
 static void a_presenting_namesake_keeps_its_time_to_itself(fr_registry *r) {
-    assert_ok(fr_pipeline_register(r, &(fr_pipeline_desc){"game", .rate = 1}, FR_APPEND, NULL));
-    add_game(r, NULL, 4);
+    assert_ok(fr_pipeline_register(r, &(fr_pipeline_desc){"Game", .rate = 1}, FR_APPEND, NULL));
+    add_simulation(r, NULL, 4);
     assert_ok(fr_registry_update(r, 0.25F));
     fr_registry *joiner = fr_registry_create(NULL);
-    const fr_pipeline_id id = add_game(joiner, NULL, 4);
+    const fr_pipeline_id id = add_simulation(joiner, NULL, 4);
     send_world(r, joiner);
     assert_true(pipeline_info(joiner, id).alpha == 0);
     fr_registry_destroy(joiner);
 }
 
 static void a_waiting_accumulator_outlasts_a_restore_without_time(fr_registry *r) {
-    add_game(r, NULL, 1);
+    add_simulation(r, NULL, 1);
     assert_ok(fr_registry_update(r, 0.25F));
     fr_registry *joiner = fr_registry_create(NULL);
     send_world(r, joiner);
     fr_snapshot *snapshot = fr_snapshot_create(joiner, &(fr_snapshot_desc){.without_time = true});
     assert_ok(fr_snapshot_take(joiner, snapshot));
     assert_ok(fr_snapshot_restore(joiner, snapshot));
-    assert_true(pipeline_info(joiner, add_game(joiner, NULL, 1)).alpha == 0.25F);
+    assert_true(pipeline_info(joiner, add_simulation(joiner, NULL, 1)).alpha == 0.25F);
     fr_snapshot_destroy(snapshot);
     fr_registry_destroy(joiner);
 }
@@ -114,7 +105,7 @@ static const fr_system_vtable skipper = {
     .name = "skipper", .init = skip_what_is_there, .update = note_news};
 
 static void a_joiners_init_uses_up_nothing(fr_registry *r) {
-    add_game(r, &skipper, 0);
+    add_simulation(r, &skipper, 0);
     create_health(r, 1);
     assert_ok(fr_registry_build(r));
     create_health(r, 2);
@@ -124,7 +115,7 @@ static void a_joiners_init_uses_up_nothing(fr_registry *r) {
         if (loads_first) {
             send_world(r, joiner);
         }
-        add_game(joiner, &skipper, 0);
+        add_simulation(joiner, &skipper, 0);
         send_world(loads_first ? joiner : r, joiner);
         assert_frame(joiner, 1, "1 1");
         assert_frame(joiner, 1, "0 0");
@@ -134,19 +125,19 @@ static void a_joiners_init_uses_up_nothing(fr_registry *r) {
 }
 
 static void unless_the_hosts_has_yet_to_run_too(fr_registry *r) {
-    add_game(r, &skipper, 0);
+    add_simulation(r, &skipper, 0);
     create_health(r, 1);
     fr_registry *joiner = fr_registry_create(NULL);
     send_world(r, joiner);
     send_world(joiner, joiner);
-    add_game(joiner, &skipper, 0);
+    add_simulation(joiner, &skipper, 0);
     assert_frame(joiner, 1, "0 0");
     assert_frame(r, 1, "0 0");
     fr_registry_destroy(joiner);
 }
 
 static void a_presenting_namesake_takes_no_waiting_state_with_it(fr_registry *r) {
-    add_game(r, &skipper, 0);
+    add_simulation(r, &skipper, 0);
     assert_ok(fr_system_set_enabled(r, fr_system_id_of("skipper"), false));
     fr_registry *joiner = fr_registry_create(NULL);
     fr_pipeline_id lobby = {0};
@@ -154,7 +145,7 @@ static void a_presenting_namesake_takes_no_waiting_state_with_it(fr_registry *r)
     assert_ok(fr_registry_build(joiner));
     send_world(r, joiner);
     assert_ok(fr_pipeline_unregister(joiner, lobby));
-    add_game(joiner, &skipper, 0);
+    add_simulation(joiner, &skipper, 0);
     assert_false(fr_system_enabled(joiner, fr_system_id_of("skipper")));
     fr_registry_destroy(joiner);
 }
@@ -166,14 +157,14 @@ static void read_by_turns(fr_registry *r, void *self, float dt) {
 
 static void queries_that_differ_in_batch_size_keep_their_own_places(fr_registry *r) {
     static const fr_system_vtable reader = {.name = "reader", .update = read_by_turns};
-    add_game(r, &reader, 0);
+    add_simulation(r, &reader, 0);
     assert_ok(FR_SET_RESOURCE(r, Score, {0}));
     for (int tick = 0; tick < 3; tick++) {
         create_health(r, tick);
         assert_frame(r, 1, tick == 0 ? "1" : "2");
     }
     fr_registry *joiner = fr_registry_create(NULL);
-    add_game(joiner, &reader, 0);
+    add_simulation(joiner, &reader, 0);
     send_world(r, joiner);
     assert_frame(joiner, 1, "1");
     assert_frame(r, 1, "1");

@@ -2,20 +2,9 @@
  * go on like one that has not. */
 #include "behaviour.h"
 
-static fr_pipeline_id add_game(fr_registry *r, const fr_system_vtable *system, float rate) {
-    const fr_pipeline_desc game = {.name = "Game",
-                                   .rate = rate,
-                                   .catch_up = rate > 0,
-                                   .systems = {system},
-                                   .simulation = true};
-    fr_pipeline_id id;
-    assert_ok(fr_pipeline_register(r, &game, FR_APPEND, &id));
-    return id;
-}
-
 static fr_registry *open_joiner(const fr_system_vtable *system) {
     fr_registry *joiner = fr_registry_create(&(fr_registry_desc){.thread_count = 1});
-    add_game(joiner, system, 0);
+    add_simulation(joiner, system, 0);
     return joiner;
 }
 
@@ -62,7 +51,7 @@ static size_t changed_in_a_tick(fr_registry *r) {
 static void a_filter_goes_on_with_the_new_type(fr_registry *r) {
     for (int turn = 0; turn < 2; turn++) {
         r = suite_reopen((fr_registry_desc){0});
-        add_game(r, &armor_reader, 0);
+        add_simulation(r, &armor_reader, 0);
         seen.type = fr_type_define("Armor", 4, 4);
         const fr_entity entity = FR_CREATE(r, {seen.type, NULL});
         assert_int_equal(changed_in_a_tick(r), 1);
@@ -85,7 +74,7 @@ static void a_filter_goes_on_with_the_new_type(fr_registry *r) {
 }
 
 static void a_change_that_waits_for_a_disabled_entity_is_kept(fr_registry *r) {
-    add_game(r, &armor_reader, 0);
+    add_simulation(r, &armor_reader, 0);
     seen.type = fr_type_define("Armor", 4, 4);
     const fr_entity entity = FR_CREATE(r, {seen.type, NULL}, FR_ZERO(fr_disabled));
     assert_int_equal(changed_in_a_tick(r), 0);
@@ -105,7 +94,7 @@ static void a_change_that_waits_for_a_disabled_entity_is_kept(fr_registry *r) {
 static void a_log_and_a_resource_follow_the_name(fr_registry *r) {
     for (int restores = 0; restores < 2; restores++) {
         r = suite_reopen((fr_registry_desc){0});
-        add_game(r, &armor_reader, 0);
+        add_simulation(r, &armor_reader, 0);
         seen.type = fr_type_define("Armor", 4, 4);
         assert_ok(fr_registry_update(r, 1));
         assert_ok(fr_resource_set(r, seen.type, NULL));
@@ -144,11 +133,11 @@ static void count_step(fr_registry *registry, void *self, float dt) {
 
 static void a_pipeline_that_was_registered_anew_gets_its_time_back(fr_registry *r) {
     static const fr_system_vtable counter = {.name = "Counter", .update = count_step};
-    const fr_pipeline_id first = add_game(r, &counter, 10);
+    const fr_pipeline_id first = add_simulation(r, &counter, 10);
     fr_snapshot *snapshot = fr_snapshot_create(r, NULL);
     assert_ok(fr_snapshot_take(r, snapshot));
     assert_ok(fr_pipeline_unregister(r, first));
-    add_game(r, &counter, 10);
+    add_simulation(r, &counter, 10);
     assert_ok(fr_registry_update(r, 0.06F));
     assert_ok(fr_snapshot_restore(r, snapshot));
     seen.computed = 0;
@@ -229,7 +218,7 @@ static void send_and_read(fr_registry *registry, void *self) {
 static void check_last_reads(const fr_system_vtable *intro) {
     fr_registry *r = suite_reopen((fr_registry_desc){0});
     static const fr_system_vtable hud = {.name = "Hud", .init = start_peeking};
-    add_game(r, intro, 0);
+    add_simulation(r, intro, 0);
     assert_ok(fr_pipeline_register(r, &(fr_pipeline_desc){.systems = {&hud}}, FR_APPEND, NULL));
     seen.last_call = false;
     const fr_entity doomed = FR_CREATE(r, FR_ZERO(Health), FR_ZERO(Score));
@@ -267,7 +256,7 @@ static void a_system_simulates_in_its_destroy(fr_registry *r) {
 static void so_it_does_as_the_last_simulation_ends(fr_registry *r) {
     static const fr_system_vtable intro = {.name = "Intro", .destroy = send_and_read};
     static const fr_system_vtable hud = {.name = "Hud", .init = start_peeking};
-    const fr_pipeline_id game = add_game(r, &intro, 0);
+    const fr_pipeline_id game = add_simulation(r, &intro, 0);
     assert_ok(fr_pipeline_register(r, &(fr_pipeline_desc){.systems = {&hud}}, FR_APPEND, NULL));
     assert_ok(fr_registry_build(r));
     assert_ok(FR_SPAWN(r, 2, FR_ZERO(Health)));
@@ -294,7 +283,7 @@ static void read_and_move(fr_registry *registry, void *self, float dt) {
 
 static void a_system_that_moves_itself_keeps_the_array_of_its_log(fr_registry *r) {
     static const fr_system_vtable system = {.name = "Mover", .update = read_and_move};
-    fr_pipeline_id sides[2] = {add_game(r, &system, 0)};
+    fr_pipeline_id sides[2] = {add_simulation(r, &system, 0)};
     assert_ok(fr_pipeline_register(r, &(fr_pipeline_desc){.name = "View"}, FR_APPEND, &sides[1]));
     for (size_t move = 1; move <= 4; move++) {
         mover.target = sides[move % 2];

@@ -71,6 +71,17 @@ fr_pipeline_id add_system(fr_registry *registry, probe initial) {
     return add_probe_pipeline(registry, 0, false, initial);
 }
 
+fr_pipeline_id add_simulation(fr_registry *registry, const fr_system_vtable *system, float rate) {
+    const fr_pipeline_desc game = {.name = "Game",
+                                   .rate = rate,
+                                   .catch_up = rate > 0,
+                                   .systems = {system},
+                                   .simulation = true};
+    fr_pipeline_id id;
+    assert_ok(fr_pipeline_register(registry, &game, FR_APPEND, &id));
+    return id;
+}
+
 void build_quietly(fr_registry *registry) {
     verify_ok(fr_registry_build(registry));
     journal_clear();

@@ -29,6 +29,8 @@ void add_probe(fr_registry *registry, fr_pipeline_id pipeline, probe initial);
 fr_pipeline_id add_probe_pipeline(fr_registry *registry, float rate, bool catch_up, probe initial);
 /* The same for a pipeline that runs every frame. */
 fr_pipeline_id add_system(fr_registry *registry, probe initial);
+/* A simulation pipeline named "Game", which catches up if it has a rate. `system` may be NULL. */
+fr_pipeline_id add_simulation(fr_registry *registry, const fr_system_vtable *system, float rate);
 /* Builds what is waiting, and clears the journal. */
 void build_quietly(fr_registry *registry);
 probe *probe_named(fr_registry *registry, const char *name);

@@ -18,9 +18,8 @@
 /* The calling thread's slots, latest first. Its address also tells threads apart. */
 extern _Thread_local fr_scope_slot *fr_thread_slots;
 
-/* How many takes, restores, saves and loads of values, and destructions of snapshots, the calling
- * thread is in. The values that these handle come and go outside the game's own course of events.
- */
+/* How many takes, restores, loads and the like the calling thread is in. The values that hooks
+ * handle there come and go outside the game's own course of events. */
 extern _Thread_local uint32_t fr_thread_transfers;
 
 /* Whether the caller is a hook that one of those runs. `scope` is NULL outside all callbacks. */

@@ -11,8 +11,7 @@ static uint32_t *births_of(const fr_image_table *table) {
 bool fr_survival_plan_take(const fr_transfer *how, size_t bare) {
     fr_world *world = how->world;
     return !world->creations.tracked ||
-           (FR_EXTEND(&world->env->memory, &world->creations.marks,
-                      fr_entities_used(world->entities)) &&
+           (fr_creations_reserve(&world->creations, world->entities) &&
             FR_RESERVE(how->image->memory, &how->image->bare_births, bare));
 }
 

@@ -22,7 +22,6 @@ static double greatest(double a, double b) {
 }
 
 bool fr_schedule_update(fr_schedule *schedule, const fr_system_manager *systems) {
-    schedule->systems = systems;
     if (schedule->edits == systems->edits) {
         return true;
     }

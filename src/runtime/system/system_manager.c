@@ -17,7 +17,7 @@ const fr_service *fr_systems_find_serial(const fr_system_manager *systems, uint6
     return system;
 }
 
-static fr_owner_role role_of(const fr_system_manager *systems, uint64_t serial) {
+fr_owner_role fr_systems_role_of(const fr_system_manager *systems, uint64_t serial) {
     const fr_service *system = fr_systems_find_serial(systems, serial);
     return system == NULL      ? FR_OWNER_OTHER
            : system->simulates ? FR_OWNER_SIMULATES
@@ -57,7 +57,7 @@ void fr_systems_init(fr_system_manager *systems, fr_world *world, fr_event_manag
     systems->env = world->env;
     systems->world = world;
     systems->events = events;
-    events->role_of = role_of;
+    events->role_of = fr_systems_role_of;
     events->systems = systems;
 }
 

@@ -157,6 +157,7 @@ fr_service *fr_systems_find_system(const fr_system_manager *systems, fr_system_i
 const fr_service *fr_systems_find_serial(const fr_system_manager *systems, uint64_t serial);
 fr_pipeline *fr_pipelines_find(const fr_system_manager *systems, fr_pipeline_id id, size_t *index);
 
+fr_owner_role fr_systems_role_of(const fr_system_manager *systems, uint64_t serial);
 /* The system that has this serial, if it is a simulation's. Otherwise NULL. */
 const fr_service *fr_simulating_system(const fr_system_manager *systems, uint64_t serial);
 /* How many simulation pipelines before the one at `index` have its name, or like it have none. */

@@ -124,8 +124,7 @@ fr_result fr_part_plan_leaving(const fr_part *part, uint64_t id, fr_away_part **
         return FR_OK;
     }
     fr_creations *creations = &part->world->creations;
-    if (creations->tracked &&
-        !FR_EXTEND(entities->memory, &creations->marks, fr_entities_used(entities))) {
+    if (!fr_creations_reserve(creations, entities)) {
         return fr_no_memory();
     }
     *away = fr_away_part_new(entities->memory, id, part->entities.count);
