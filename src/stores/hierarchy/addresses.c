@@ -2,19 +2,6 @@
 
 #include "world/storage/delta.h"
 
-fr_order_entry fr_addresses_find(const fr_propagation *state, const fr_world *world,
-                                 fr_node_id id) {
-    if (!fr_keeps_addresses(state)) {
-        return (fr_order_entry){.id = id};
-    }
-    const uint32_t location = fr_record_location(fr_record_at(world->entities, id - 1));
-    const fr_block *block = fr_block_at(&world->components->blocks, location);
-    const fr_row row = fr_row_in(block, location);
-    return (fr_order_entry){fr_cell(row, fr_column_of(block->archetype, state->world->type->id)),
-                            fr_cell(row, fr_column_of(block->archetype, state->local->type->id)),
-                            .id = id};
-}
-
 static void follow_moves(const fr_propagation *state, const fr_component_manager *components,
                          const fr_archetype *archetype) {
     const fr_node_order *order = &state->order;

@@ -5,12 +5,17 @@
 
 #include "stores/hierarchy/propagation.h"
 
-static inline bool fr_keeps_addresses(const fr_propagation *state) {
-    return !state->local->sparse && !state->world->sparse;
-}
-
 /* For a node that takes part. */
-fr_order_entry fr_addresses_find(const fr_propagation *state, const fr_world *world, fr_node_id id);
+FR_INLINE fr_order_entry fr_addresses_find(const fr_propagation *state, const fr_world *world,
+                                           fr_node_id id) {
+    if (!fr_keeps_addresses(state)) {
+        return (fr_order_entry){.id = id};
+    }
+    const fr_blocks *blocks = &world->components->blocks;
+    const uint32_t location = fr_record_location(fr_record_at(world->entities, id - 1));
+    return (fr_order_entry){fr_value_at(blocks, state->world, location),
+                            fr_value_at(blocks, state->local, location), .id = id};
+}
 
 /* The state has its query. */
 void fr_addresses_update(fr_propagation *state, const fr_world *world);

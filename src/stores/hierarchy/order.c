@@ -14,13 +14,9 @@ bool fr_node_order_reserve_entries(fr_node_order *order, fr_memory *memory, size
 }
 
 /* It climbs by the entries, so the links may be in the middle of a change. */
-void fr_node_order_unplace(fr_node_order *order, fr_node_id id) {
-    while (id != 0 && id < order->positions.count) {
-        const uint32_t position = order->positions.items[id];
+void fr_node_order_unplace_from(fr_node_order *order, fr_node_id id) {
+    for (uint32_t position; (position = fr_node_order_position(order, id)) != 0;) {
         fr_node_set_add(&order->unplaced, id);
-        if (position == 0) {
-            return;
-        }
         order->positions.items[id] = 0;
         order->sizes.items[position] = 0;
         order->gaps++;
@@ -29,46 +25,18 @@ void fr_node_order_unplace(fr_node_order *order, fr_node_id id) {
     }
 }
 
-static void set_end(fr_node_order *order, size_t end) {
-    order->entries.count = end;
-    order->parents.count = end;
-    order->sizes.count = end;
-}
-
 void fr_node_order_reset(fr_node_order *order) {
     for (fr_node_id id = 1; id < order->positions.count; id++) {
         order->positions.items[id] = 0;
         fr_node_set_add(&order->unplaced, id);
     }
-    set_end(order, 0);
+    fr_node_order_set_end(order, 0);
     order->gaps = 0;
 }
 
-/* A parent that is placed has its last position already. */
-static void put(fr_node_order *order, uint32_t position, fr_order_entry entry, fr_node_id parent,
-                uint32_t size) {
-    entry.parent_at = parent != 0 ? fr_node_order_position(order, parent) : FR_NO_PARENT;
-    order->entries.items[position] = entry;
-    order->parents.items[position] = parent;
-    order->sizes.items[position] = size;
-    order->positions.items[entry.id] = position;
-}
-
 static void copy(fr_node_order *order, uint32_t to, size_t from) {
-    put(order, to, order->entries.items[from], order->parents.items[from],
-        order->sizes.items[from]);
-}
-
-void fr_node_order_open(fr_node_order *order, fr_order_entry entry, fr_node_id parent) {
-    const uint32_t end = fr_node_order_end(order);
-    put(order, end, entry, parent, 1);
-    set_end(order, (size_t)end + 1);
-    fr_node_set_remove(&order->unplaced, entry.id);
-}
-
-void fr_node_order_close(fr_node_order *order, fr_node_id id) {
-    const uint32_t position = order->positions.items[id];
-    order->sizes.items[position] = fr_node_order_end(order) - position;
+    fr_node_order_put(order, to, order->entries.items[from], order->parents.items[from],
+                      order->sizes.items[from]);
 }
 
 void fr_node_order_move(fr_node_order *order, fr_node_id id, fr_node_id parent) {
@@ -80,7 +48,7 @@ void fr_node_order_move(fr_node_order *order, fr_node_id id, fr_node_id parent) 
         copy(order, end + i, from + i);
         order->sizes.items[from + i] = 0;
     }
-    set_end(order, (size_t)end + size);
+    fr_node_order_set_end(order, (size_t)end + size);
     order->gaps += size;
 }
 
@@ -92,7 +60,7 @@ void fr_node_order_close_gaps(fr_node_order *order) {
             copy(order, end++, from);
         }
     }
-    set_end(order, end > 1 ? end : 0);
+    fr_node_order_set_end(order, end > 1 ? end : 0);
     order->gaps = 0;
 }
 

@@ -48,15 +48,50 @@ static inline uint32_t fr_node_order_position(const fr_node_order *order, fr_nod
 bool fr_node_order_reserve_ids(fr_node_order *order, fr_memory *memory, size_t end);
 bool fr_node_order_reserve_entries(fr_node_order *order, fr_memory *memory, size_t more);
 
+void fr_node_order_unplace_from(fr_node_order *order, fr_node_id id);
+
 /* With its ancestors. Any id will do. */
-void fr_node_order_unplace(fr_node_order *order, fr_node_id id);
+FR_INLINE void fr_node_order_unplace(fr_node_order *order, fr_node_id id) {
+    if (fr_node_order_position(order, id) != 0) {
+        fr_node_order_unplace_from(order, id);
+    }
+}
+
 /* Unplaces every id that has room. */
 void fr_node_order_reset(fr_node_order *order);
 
+static inline void fr_node_order_set_end(fr_node_order *order, size_t end) {
+    order->entries.count = end;
+    order->parents.count = end;
+    order->sizes.count = end;
+}
+
+/* A parent that is placed has its last position already. */
+FR_INLINE void fr_node_order_put(fr_node_order *order, uint32_t position, fr_order_entry entry,
+                                 fr_node_id parent, uint32_t size) {
+    const uint32_t parent_at = parent != 0 ? fr_node_order_position(order, parent) : FR_NO_PARENT;
+    order->entries.items[position] =
+        (fr_order_entry){entry.world, entry.local, entry.id, parent_at};
+    order->parents.items[position] = parent;
+    order->sizes.items[position] = size;
+    order->positions.items[entry.id] = position;
+}
+
 /* These three add at the end, in reserved room. The entries that are added between opening and
  * closing a node are its descendants. Moving takes a placed node with its subtree. */
-void fr_node_order_open(fr_node_order *order, fr_order_entry entry, fr_node_id parent);
-void fr_node_order_close(fr_node_order *order, fr_node_id id);
+
+FR_INLINE void fr_node_order_open(fr_node_order *order, fr_order_entry entry, fr_node_id parent) {
+    const uint32_t end = fr_node_order_end(order);
+    fr_node_order_put(order, end, entry, parent, 1);
+    fr_node_order_set_end(order, (size_t)end + 1);
+    fr_node_set_remove(&order->unplaced, entry.id);
+}
+
+static inline void fr_node_order_close(fr_node_order *order, fr_node_id id) {
+    const uint32_t position = order->positions.items[id];
+    order->sizes.items[position] = fr_node_order_end(order) - position;
+}
+
 void fr_node_order_move(fr_node_order *order, fr_node_id id, fr_node_id parent);
 
 void fr_node_order_close_gaps(fr_node_order *order);

@@ -13,7 +13,7 @@ typedef struct pending_search {
     uint64_t since;
 } pending_search;
 
-static bool takes_part(const pending_search *search, fr_node_id id) {
+FR_INLINE bool takes_part(const pending_search *search, fr_node_id id) {
     return id != 0 && id <= search->world->entities->prepared &&
            fr_takes_part(search->state, search->world, id);
 }

@@ -113,6 +113,7 @@ bool fr_propagations_plan_gain(fr_store *store, const fr_type_change *change, si
                 return false;
             }
             fr_node_order_unplace(&state->order, id);
+            fr_node_set_add(&state->order.unplaced, id);
             const fr_node node = fr_node_at(hierarchy, id);
             fr_node_order_unplace(&state->order, node.parent);
             /* While it took no part, its children were placed as roots. */

@@ -40,19 +40,22 @@ typedef struct fr_propagation {
     FR_ARRAY_OF(fr_stamp) stamped; /* by block id: the tick of the last call that stamped it */
 } fr_propagation;
 
-static inline bool fr_node_has_type(const fr_archetype *archetype, const fr_component *component,
-                                    fr_node_id id) {
-    return component->sparse ? fr_sparse_has(component, id - 1)
-                             : fr_column_of(archetype, component->type->id) != NULL;
+static inline bool fr_keeps_addresses(const fr_propagation *state) {
+    return !state->local->sparse && !state->world->sparse;
+}
+
+FR_INLINE bool fr_node_has_type(const fr_world *world, const fr_component *component, fr_node_id id,
+                                uint32_t location) {
+    return FR_UNLIKELY(component->sparse)
+               ? fr_sparse_has(component, id - 1)
+               : fr_value_at(&world->components->blocks, component, location) != NULL;
 }
 
 /* Whether the entity in that slot, which has a record, has both types. */
-static inline bool fr_takes_part(const fr_propagation *state, const fr_world *world,
-                                 fr_node_id id) {
+FR_INLINE bool fr_takes_part(const fr_propagation *state, const fr_world *world, fr_node_id id) {
     const uint32_t location = fr_record_location(fr_record_at(world->entities, id - 1));
-    const fr_archetype *archetype = fr_archetype_at(world->components, location);
-    return fr_node_has_type(archetype, state->local, id) &&
-           fr_node_has_type(archetype, state->world, id);
+    return fr_node_has_type(world, state->local, id, location) &&
+           fr_node_has_type(world, state->world, id, location);
 }
 
 /* Finds the state, or starts one. It stays where it is until the next is started. */

@@ -21,6 +21,13 @@ uint32_t fr_location_at(const fr_archetype *archetype, uint32_t position) {
     return archetype->blocks.items[block] << FR_LOCATION_BITS | index % FR_BLOCK_ROWS;
 }
 
+char *fr_value_past_table(const fr_blocks *blocks, const fr_component *component,
+                          uint32_t location) {
+    const fr_block *block = fr_block_at(blocks, location);
+    const fr_column *column = fr_column_of(block->archetype, component->type->id);
+    return column != NULL ? fr_cell(fr_row_in(block, location), column) : NULL;
+}
+
 bool fr_blocks_reserve(fr_blocks *blocks, fr_memory *memory, fr_archetype *archetype, size_t rows) {
     const size_t wanted = blocks_for(archetype, rows);
     const size_t missing = wanted - fr_min(wanted, archetype->blocks.count);

@@ -51,6 +51,17 @@ FR_INLINE char *fr_value_in_table(const fr_component *component, uint32_t locati
                                      : NULL;
 }
 
+char *fr_value_past_table(const fr_blocks *blocks, const fr_component *component,
+                          uint32_t location);
+
+/* NULL if the row lacks the type, which is neither sparse nor a tag. */
+FR_INLINE char *fr_value_at(const fr_blocks *blocks, const fr_component *component,
+                            uint32_t location) {
+    return FR_LIKELY(location >> FR_LOCATION_BITS < component->columns.count)
+               ? fr_value_in_table(component, location)
+               : fr_value_past_table(blocks, component, location);
+}
+
 /* The archetype has room for a row at that position. */
 uint32_t fr_location_at(const fr_archetype *archetype, uint32_t position);
 
