@@ -43,6 +43,14 @@ FR_INLINE void *fr_arena_take(fr_arena *arena, fr_arena_pool *pool, size_t size,
     return taken;
 }
 
+/* An array, with room for one more item, so that `count` may be 0. */
+static inline void *fr_arena_take_zeroed(fr_arena *arena, fr_arena_pool *pool, size_t count,
+                                         size_t size) {
+    const size_t bytes = (count + 1) * size;
+    void *items = fr_arena_take(arena, pool, bytes, _Alignof(max_align_t));
+    return items != NULL ? memset(items, 0, bytes) : NULL;
+}
+
 /* Gives the pointer to pass to a callback: a copy in the arena, or the borrowed one. False if there
  * is no memory. */
 static inline bool fr_arena_keep_context(fr_arena *arena, fr_arena_pool *pool, fr_context context,

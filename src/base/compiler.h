@@ -4,6 +4,7 @@
 #define FR_BASE_COMPILER_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #if (defined(__GNUC__) || defined(__clang__)) && !defined(FR_PORTABLE)
@@ -147,6 +148,44 @@ static inline void fr_store_release(uint32_t *word, uint32_t value) {
     atomic_store_explicit((_Atomic uint32_t *)word, value, memory_order_release);
 #endif
 }
+
+/* ---- Stores of a whole cache line ---- */
+
+#if FR_GNU && FR_SSE2 && defined(__x86_64__) && !defined(_WIN32)
+
+/* For a function that runs only if fr_cpu_has_wide_stores. Not defined elsewhere. */
+#define FR_WIDE_STORES __attribute__((target("avx512f")))
+
+typedef struct fr_cpu_words {
+    uint32_t a, b, c, d;
+} fr_cpu_words;
+
+static inline fr_cpu_words fr_cpu_identify(uint32_t leaf) {
+    fr_cpu_words words;
+    __asm__ volatile("cpuid"
+                     : "=a"(words.a), "=b"(words.b), "=c"(words.c), "=d"(words.d)
+                     : "a"(leaf), "c"(0));
+    return words;
+}
+
+/* It takes AVX-512, with the OS's consent. VBMI2 marks the processors that keep their clock speed
+ * when they use it. */
+static inline bool fr_cpu_has_wide_stores(void) {
+    const uint32_t os_saves_state = 1U << 27;
+    const uint32_t wide_registers = 0xe6;
+    const uint32_t avx512 = 1U << 16;
+    const uint32_t vbmi2 = 1U << 6;
+    if (fr_cpu_identify(0).a < 7 || (fr_cpu_identify(1).c & os_saves_state) == 0) {
+        return false;
+    }
+    uint32_t saved;
+    __asm__ volatile("xgetbv" : "=a"(saved) : "c"(0) : "edx");
+    const fr_cpu_words features = fr_cpu_identify(7);
+    return (saved & wide_registers) == wide_registers && (features.b & avx512) != 0 &&
+           (features.c & vbmi2) != 0;
+}
+
+#endif
 
 /* ---- A thread's floating-point mode ---- */
 

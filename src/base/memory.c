@@ -3,6 +3,8 @@
 #include "base/bytes.h"
 #include "base/os.h"
 
+#define LARGE_ARRAY 16384U
+
 void *fr_allocate(fr_memory *memory, size_t size, size_t alignment) {
     if (size > FR_MAX_ALLOCATION) {
         return NULL;
@@ -64,7 +66,10 @@ static void *move_items(fr_memory *memory, void *items, size_t count, size_t *ca
         return moved;
     }
     if (new_capacity > 0) {
-        moved = fr_allocate(memory, new_capacity * item_size, _Alignof(max_align_t));
+        /* Neighbouring items of a large array are often fetched together. */
+        const size_t bytes = new_capacity * item_size;
+        moved = fr_allocate(memory, bytes,
+                            bytes >= LARGE_ARRAY ? FR_CACHE_LINE : _Alignof(max_align_t));
         if (moved == NULL) {
             return items;
         }

@@ -81,10 +81,5 @@ void *fr_os_allocate(size_t size, size_t alignment);
 /* Resizes a block by moving its pages. NULL if it cannot, and then the block is as it was. */
 void *fr_os_resize(void *memory, size_t size, size_t new_size);
 void fr_os_release(void *memory, size_t size);
-/* memcpy, for a destination that is in no cache and will not be read soon. Where the processor
- * can, it writes past the caches, which saves reading each line first and evicts nothing.
- * Other threads may see the bytes only after fr_os_end_cold_copies. */
-void fr_os_copy_cold(void *to, const void *from, size_t size);
-void fr_os_end_cold_copies(void);
 
 #endif

@@ -1,4 +1,4 @@
-/* The default allocator, and large copies. */
+/* The default allocator. */
 #define _GNU_SOURCE /* NOLINT: for madvise and mremap, and POSIX under strict C11 */
 
 #include "base/os.h"
@@ -6,10 +6,6 @@
 #include <stdlib.h>
 
 #include "base/bytes.h"
-
-#if FR_SSE2
-#include <emmintrin.h>
-#endif
 
 #ifdef _WIN32
 
@@ -92,34 +88,4 @@ void *fr_os_resize(void *memory, size_t size, size_t new_size) {
     (void)new_size;
 #endif
     return NULL;
-}
-
-#define COPY_AHEAD 1024
-
-void fr_os_copy_cold(void *to, const void *from, size_t size) {
-    char *out = to;
-    const char *in = from;
-    size_t done = 0;
-#if FR_SSE2
-    done = fr_min(fr_align_up((uintptr_t)out, FR_CACHE_LINE) - (uintptr_t)out, size);
-    if (done > 0) {
-        memcpy(out, in, done);
-    }
-    for (; size - done >= FR_CACHE_LINE; done += FR_CACHE_LINE) {
-        fr_prefetch_near(in + done, size - done > COPY_AHEAD ? COPY_AHEAD : 0);
-        for (size_t at = 0; at < FR_CACHE_LINE; at += sizeof(__m128i)) {
-            _mm_stream_si128((void *)(out + done + at),
-                             _mm_loadu_si128((const void *)(in + done + at)));
-        }
-    }
-#endif
-    if (done < size) {
-        memcpy(out + done, in + done, size - done);
-    }
-}
-
-void fr_os_end_cold_copies(void) {
-#if FR_SSE2
-    _mm_sfence();
-#endif
 }

@@ -9,13 +9,14 @@
 
 #include "world/storage/component_manager.h"
 
-struct fr_clone_set;  /* world/change/clone.h */
-struct fr_transfer;   /* persist/snapshot/transfer.h */
-struct fr_hasher;     /* persist/compare/hasher.h */
-struct fr_comparison; /* persist/compare/difference.h */
-struct fr_encoder;    /* persist/save/encoder.h */
-struct fr_cursor;     /* persist/save/cursor.h */
-struct fr_save;       /* persist/save/parsed.h */
+struct fr_clone_set;    /* world/change/clone.h */
+struct fr_image_column; /* persist/snapshot/image_column.h */
+struct fr_transfer;     /* persist/snapshot/transfer.h */
+struct fr_hasher;       /* persist/compare/hasher.h */
+struct fr_comparison;   /* persist/compare/difference.h */
+struct fr_encoder;      /* persist/save/encoder.h */
+struct fr_cursor;       /* persist/save/cursor.h */
+struct fr_save;         /* persist/save/parsed.h */
 struct fr_section;
 struct fr_loader; /* persist/save/loader.h */
 
@@ -30,6 +31,9 @@ typedef struct fr_store {
  * way in from a save. The rest of an image starts as zeroes. */
 typedef struct fr_store_image {
     const struct fr_store_type *type;
+    /* Optional: a large array of plain values, which a snapshot keeps with the columns of its rows.
+     */
+    struct fr_image_column *column;
 } fr_store_image;
 
 /* Some entities that gain or lose a type. */

@@ -36,6 +36,11 @@ typedef struct fr_image {
     uint64_t serial; /* without births: that of the creations when it last equalled their world */
 } fr_image;
 
+/* NULL unless the store with that index has one in the image. */
+static inline fr_image_column *fr_store_column(const fr_image *image, size_t index) {
+    return image->stores[index] != NULL ? image->stores[index]->column : NULL;
+}
+
 static inline uint32_t fr_table_rows(const fr_image_table *table) {
     return table->columns[0].count;
 }

@@ -47,6 +47,11 @@ static void place_all(packer *to, fr_room *room, const fr_image *image) {
             place_column(to, &table->columns[c]);
         }
     }
+    for (size_t i = 0; i < FR_MAX_STORES; i++) {
+        if (fr_store_column(image, i) != NULL) {
+            place_column(to, fr_store_column(image, i));
+        }
+    }
     for (size_t size_class = 0; size_class < FR_SIZE_CLASSES; size_class++) {
         place_spares(to, &room->spare[size_class]);
     }

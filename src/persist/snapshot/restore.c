@@ -1,18 +1,9 @@
 #include "persist/snapshot/restore.h"
 
+#include "persist/snapshot/exchanges.h"
 #include "persist/snapshot/survival.h"
-#include "world/change/move.h"
 #include "world/storage/archetypes.h"
-
-/* Of a run of rows. Beyond that, the hardware fetches ahead by itself. */
-#define FETCHED_BYTES 512U
-
-/* Some entities of one archetype whose rows are replaced, and who may be losing its types. They
- * follow one another in the world's `listed`. */
-typedef struct leavers {
-    const fr_archetype *archetype;
-    size_t count;
-} leavers;
+#include "world/storage/rows.h"
 
 typedef struct restore {
     const fr_transfer *how;
@@ -20,47 +11,12 @@ typedef struct restore {
     fr_arena scratch;
     fr_suspects suspects;
     fr_image_tables tables; /* those that may differ; not its own */
-    leavers *leaving;       /* up to one without an archetype */
+    fr_exchanges exchanges;
 } restore;
 
 /* Zeroed. NULL if there is no memory. */
 static void *take_scratch(restore *r, size_t count, size_t size) {
-    const size_t bytes = (count + 1) * size;
-    void *items = fr_arena_take(&r->scratch, &r->world->env->blocks, bytes, _Alignof(max_align_t));
-    return items != NULL ? memset(items, 0, bytes) : NULL;
-}
-
-/* The world's values in a column that are about to be overwritten or dropped. */
-static fr_delta replaced_rows(const restore *r, const fr_archetype *archetype, uint32_t column) {
-    fr_delta delta = {.archetype = archetype, .column = &archetype->columns[column]};
-    const fr_image_table *table = fr_image_listed_table(r->how->image, archetype);
-    if (table != NULL) {
-        delta = fr_delta_of(r->how, table, column);
-    }
-    delta.end = archetype->count;
-    return delta;
-}
-
-/* Walks those rows of a run of handles that have another entity on the other side. Only they can
- * gain or lose a type. `rows` starts empty, at the run's position. */
-static bool next_exchanged(const fr_delta *run, const fr_image_table *table, fr_span *rows) {
-    const uint32_t base = run->rows.position;
-    uint32_t first = rows->position + rows->count - base;
-    uint32_t end = run->rows.count;
-    if (base < run->shared) {
-        const fr_entity *here = fr_handles(run->rows.row);
-        const fr_entity *held = fr_table_handles(table) + base;
-        while (first < run->rows.count && here[first] == held[first]) {
-            first++;
-        }
-        for (end = first; end < run->rows.count && here[end] != held[end];) {
-            end++;
-        }
-    }
-    *rows = (fr_span){.row = {run->rows.row.chunk, run->rows.row.index + first},
-                      .position = base + first,
-                      .count = end - first};
-    return rows->count > 0;
+    return fr_arena_take_zeroed(&r->scratch, &r->world->env->blocks, count, size);
 }
 
 /* ---- Plan ---- */
@@ -83,67 +39,6 @@ static fr_result admit_table(const restore *r, fr_image_table *table) {
     return fr_rows_reserve(manager, table->archetype, rows - fr_min(rows, table->archetype->count))
                ? FR_OK
                : fr_no_memory();
-}
-
-/* Rows that moved lie scattered, so their misses overlap only if they are asked for together. */
-static void fetch_moved_rows(const restore *r, const fr_image_table *table) {
-    for (fr_delta run = fr_delta_of(r->how, table, 0); fr_delta_next(&run) && run.only_moved;) {
-        for (uint32_t c = 0; c <= table->type_count; c++) {
-            const fr_image_column *column = &table->columns[c];
-            fr_prefetch((uintptr_t)fr_image_value(column, run.rows.position),
-                        fr_min(run.rows.count * column->size, FETCHED_BYTES));
-        }
-    }
-}
-
-/* Any entity that arrives in a row may be gaining the row's types. `totals` is by component. */
-static bool plan_gains(const restore *r, const fr_image_table *table, size_t *totals) {
-    fr_component *watched[FR_MAX_COMPONENTS];
-    size_t count = 0;
-    for (uint32_t c = 1; c <= table->type_count; c++) {
-        watched[count] = table->archetype->columns[c].component;
-        count += watched[count]->watchers[FR_GAINED] >= FR_FIRST_STORE_WATCHER;
-    }
-    for (fr_delta run = fr_delta_of(r->how, table, 0); count > 0 && fr_delta_next(&run);) {
-        for (fr_span rows = {.position = run.rows.position}; next_exchanged(&run, table, &rows);) {
-            for (size_t i = 0; i < count; i++) {
-                const fr_type_change change = {watched[i], fr_table_handles(table) + rows.position,
-                                               rows.count};
-                if (!fr_stores_plan_gain(r->world, &change,
-                                         totals[watched[i]->index] += change.count)) {
-                    return false;
-                }
-            }
-        }
-    }
-    return true;
-}
-
-static bool list_leavers(const restore *r) {
-    fr_entity_array *listed = &r->world->listed;
-    leavers *next = r->leaving;
-    listed->count = 0;
-    FR_EACH_SUSPECT (archetype, &r->suspects) {
-        if (fr_exit_watchers(r->world->components, archetype) < FR_FIRST_STORE_WATCHER) {
-            continue;
-        }
-        const fr_image_table *table = fr_image_listed_table(r->how->image, archetype);
-        next->archetype = archetype;
-        for (fr_delta run = replaced_rows(r, archetype, 0); fr_delta_next(&run);) {
-            if (!FR_RESERVE(&r->world->env->memory, listed, listed->count + run.rows.count)) {
-                return false;
-            }
-            for (fr_span rows = {.position = run.rows.position};
-                 next_exchanged(&run, table, &rows);) {
-                memcpy(listed->items + listed->count, fr_handles(rows.row),
-                       rows.count * sizeof(fr_entity));
-                listed->count += rows.count;
-                next->count += rows.count;
-            }
-        }
-        next++;
-    }
-    return true;
 }
 
 /* False if there is no memory. */
@@ -185,17 +80,13 @@ static fr_result plan(restore *r) {
     if (result != FR_OK) {
         return result;
     }
-    size_t *totals = take_scratch(r, manager->components.count, sizeof *totals);
-    r->leaving = take_scratch(r, r->suspects.count, sizeof *r->leaving);
-    bool planned = totals != NULL && r->leaving != NULL;
-    for (size_t i = 0; planned && i < tables->count; i++) {
-        if (r->how->cold) {
-            fetch_moved_rows(r, tables->items[i]);
-        }
-        planned = !r->how->structure || plan_gains(r, tables->items[i], totals);
-    }
-    planned = planned && (!r->how->structure || list_leavers(r)) &&
-              fr_survival_plan_restore(r->how, tables);
+    r->exchanges =
+        (fr_exchanges){r->how, take_scratch(r, manager->components.count, sizeof(size_t)),
+                       take_scratch(r, r->suspects.count, sizeof(fr_leavers))};
+    const bool planned =
+        r->exchanges.gains != NULL && r->exchanges.leaving != NULL &&
+        (!r->how->structure || fr_exchanges_plan(&r->exchanges, &r->suspects, tables)) &&
+        fr_survival_plan_restore(r->how, tables);
     return planned ? fr_transfer_plan(r->how, tables) : fr_no_memory();
 }
 
@@ -205,7 +96,7 @@ static void vacate(const restore *r, fr_archetype *archetype) {
     for (uint32_t c = 1; c <= archetype->type_count; c++) {
         const fr_value_type of = fr_values_of(archetype->columns[c].component);
         if (fr_values_need_destroy(of)) {
-            for (fr_delta run = replaced_rows(r, archetype, c); fr_delta_next(&run);) {
+            for (fr_delta run = fr_replaced_rows(r->how, archetype, c); fr_delta_next(&run);) {
                 fr_values_destroy(r->world->env, of, fr_cell(run.rows.row, run.column),
                                   run.rows.count);
             }
@@ -217,16 +108,21 @@ static void vacate(const restore *r, fr_archetype *archetype) {
 }
 
 /* The exact ticks are of no use after a reset, but other snapshots need the stamps. Rows that
- * only moved get theirs with the handles. */
-static void commit_column(const restore *r, fr_image_table *table, uint32_t index) {
+ * only moved get theirs with the handles, and plain values too. */
+static void commit_column(const restore *r, fr_image_table *table, uint32_t index, fr_delta run) {
     const fr_component_manager *manager = r->world->components;
     fr_image_column *column = &table->columns[index];
     const bool copied = column->hooks != NULL && !r->how->moves;
     char *values = copied ? column->copies.bytes : column->values.bytes;
-    for (fr_delta run = fr_delta_of(r->how, table, index); fr_delta_next(&run);) {
-        fr_values_move(r->world->env, fr_values_of(run.column->component),
-                       fr_cell(run.rows.row, run.column), values + run.rows.position * column->size,
-                       run.rows.count);
+    const bool plain = fr_column_is_plain(table, index);
+    for (run.skips_moves = plain; fr_delta_next(&run);) {
+        if (plain) {
+            fr_transfer_rows(r->how, table, index, &run.rows);
+        } else {
+            fr_values_move(r->world->env, fr_values_of(run.column->component),
+                           fr_cell(run.rows.row, run.column),
+                           values + run.rows.position * column->size, run.rows.count);
+        }
         if (manager->stamping && !run.only_moved) {
             fr_stamps_raise(manager, table->archetype, run.rows.row, run.column, run.rows.count,
                             manager->clock);
@@ -236,35 +132,32 @@ static void commit_column(const restore *r, fr_image_table *table, uint32_t inde
     column->count = r->how->moves ? 0 : column->count;
 }
 
-/* The handles go last, as their stamps count for all the columns. */
+/* Each step searches by stamps that only the later ones raise: columns with hooks by their own and
+ * the handles', the handles by their own and the plain columns', and those by their own. */
 static void commit_table(const restore *r, fr_image_table *table) {
     fr_component_manager *manager = r->world->components;
     for (uint32_t c = 1; c <= table->type_count; c++) {
-        commit_column(r, table, c);
+        if (!fr_column_is_plain(table, c)) {
+            commit_column(r, table, c, fr_delta_of(r->how, table, c));
+        }
     }
-    for (fr_delta run = fr_delta_of(r->how, table, 0); r->how->structure && fr_delta_next(&run);) {
-        fr_rows_assign(manager, table->archetype, run.rows.position,
-                       fr_table_handles(table) + run.rows.position, run.rows.count);
+    fr_delta handles = fr_delta_of(r->how, table, 0);
+    while (fr_delta_next(&handles)) {
+        fr_transfer_moved_values(r->how, table, &handles);
+        if (r->how->structure) {
+            fr_rows_assign(manager, table->archetype, handles.rows.position,
+                           fr_table_handles(table) + handles.rows.position, handles.rows.count);
+        }
+    }
+    for (uint32_t c = 1; c <= table->type_count; c++) {
+        if (fr_column_is_plain(table, c)) {
+            fr_delta run = fr_delta_of(r->how, table, c);
+            run.shared = handles.shared; /* as it was before rows were added */
+            commit_column(r, table, c, run);
+        }
     }
     if (table->archetype->count > fr_table_rows(table)) {
         fr_rows_truncate(manager, table->archetype, fr_table_rows(table));
-    }
-}
-
-static void notify_losses(const restore *r) {
-    const fr_world *world = r->world;
-    const fr_entity *entity = world->listed.items;
-    for (const leavers *some = r->leaving; some->archetype != NULL; some++) {
-        const fr_archetype *old = some->archetype;
-        for (size_t i = 0; i < some->count; i++, entity++) {
-            const fr_archetype *now =
-                fr_archetype_at(world->components, fr_location_of(world->entities, *entity));
-            for (uint32_t c = 1; now != old && c <= old->type_count; c++) {
-                if (fr_column_of(now, old->columns[c].type) == NULL) {
-                    fr_stores_lose(world, &(fr_type_change){old->columns[c].component, entity, 1});
-                }
-            }
-        }
     }
 }
 
@@ -286,7 +179,8 @@ static void commit(const restore *r) {
     for (size_t i = 0; i < r->tables.count; i++) {
         commit_table(r, r->tables.items[i]);
     }
-    notify_losses(r);
+    fr_transfer_end_copies(r->how);
+    fr_exchanges_notify(&r->exchanges);
     manager->reset_at = fr_clock_advance(manager) + 1;
     fr_transfer_commit_stores(r->how);
     FR_EACH_STORE (store, r->world) {

@@ -131,20 +131,35 @@ fr_image_table *fr_room_reserve(fr_room *room, fr_image *image, const fr_archety
                                                                                             : NULL;
 }
 
+bool fr_room_reserve_for_store(fr_room *room, fr_memory *memory, fr_store_image *part,
+                               fr_image_column *column, size_t count) {
+    part->column = column;
+    return reserve_column(room, memory, column, count, false);
+}
+
 /* The most that growing by doubling explains. */
 static size_t fair_capacity(size_t needed) {
     return needed > 0 ? 2 * fr_max(needed, FR_CACHE_LINE) : 0;
 }
 
-static size_t bytes_used(const fr_image_table *table) {
-    const fr_image_column *births = &table->births;
-    size_t bytes =
-        table->bytes + fr_min(births->values.capacity, fair_capacity(births->count * births->size));
-    for (uint32_t c = 0; c <= table->type_count; c++) {
-        const fr_image_column *column = &table->columns[c];
-        const size_t fair = fair_capacity(column->count * column->size);
-        bytes += fr_min(column->values.capacity, fair);
-        bytes += column->hooks != NULL ? fr_min(column->copies.capacity, fair) : 0;
+static size_t column_bytes_used(const fr_image_column *column) {
+    const size_t fair = fair_capacity(column->count * column->size);
+    return fr_min(column->values.capacity, fair) +
+           (column->hooks != NULL ? fr_min(column->copies.capacity, fair) : 0);
+}
+
+static size_t bytes_used(const fr_image *image) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < image->tables.count; i++) {
+        const fr_image_table *table = image->tables.items[i];
+        bytes += table->bytes + column_bytes_used(&table->births);
+        for (uint32_t c = 0; c <= table->type_count; c++) {
+            bytes += column_bytes_used(&table->columns[c]);
+        }
+    }
+    for (size_t i = 0; i < FR_MAX_STORES; i++) {
+        const fr_image_column *column = fr_store_column(image, i);
+        bytes += column != NULL ? column_bytes_used(column) : 0;
     }
     return bytes;
 }
@@ -160,15 +175,17 @@ static void shrink(fr_room *room, fr_memory *memory, const fr_image_column *colu
     }
 }
 
+static void shrink_column(fr_room *room, fr_memory *memory, fr_image_column *column) {
+    const size_t bytes = column->count * column->size;
+    shrink(room, memory, column, &column->values, bytes, bytes);
+    shrink(room, memory, column, &column->copies, 0, column->hooks != NULL ? bytes : 0);
+}
+
 static void shrink_table(fr_room *room, fr_memory *memory, fr_image_table *table) {
     table->births.count = table->listed ? table->births.count : 0;
-    const size_t birth_bytes = table->births.count * table->births.size;
-    shrink(room, memory, &table->births, &table->births.values, birth_bytes, birth_bytes);
+    shrink_column(room, memory, &table->births);
     for (uint32_t c = 0; c <= table->type_count; c++) {
-        fr_image_column *column = &table->columns[c];
-        const size_t bytes = column->count * column->size;
-        shrink(room, memory, column, &column->values, bytes, bytes);
-        shrink(room, memory, column, &column->copies, 0, column->hooks != NULL ? bytes : 0);
+        shrink_column(room, memory, &table->columns[c]);
     }
 }
 
@@ -184,6 +201,11 @@ static void shrink_tables(fr_room *room, fr_image *image) {
             add_spare(room, (fr_buffer){(char *)table, .capacity = table->bytes});
         }
     }
+    for (size_t i = 0; i < FR_MAX_STORES; i++) {
+        if (fr_store_column(image, i) != NULL) {
+            shrink_column(room, image->memory, fr_store_column(image, i));
+        }
+    }
 }
 
 static bool is_tidy(const fr_room *room) {
@@ -194,10 +216,7 @@ void fr_room_tidy(fr_room *room, fr_image *image) {
     if (room->in_tables <= room->measured && is_tidy(room)) {
         return;
     }
-    size_t used = 0;
-    for (size_t i = 0; i < image->tables.count; i++) {
-        used += bytes_used(image->tables.items[i]);
-    }
+    const size_t used = bytes_used(image);
     room->most_used = fr_max(room->most_used, used);
     if (!is_tidy(room)) {
         /* The old spares make way for the new. */

@@ -35,6 +35,10 @@ static inline bool fr_is_packable(size_t capacity) {
  * there is no memory. */
 fr_image_table *fr_room_reserve(fr_room *room, fr_image *image, const fr_archetype *archetype,
                                 bool births);
+/* Makes the column that of the store's image, with room for so many values. False if there is no
+ * memory. */
+bool fr_room_reserve_for_store(fr_room *room, fr_memory *memory, fr_store_image *part,
+                               fr_image_column *column, size_t count);
 /* Follows a take. It cannot fail. */
 void fr_room_tidy(fr_room *room, fr_image *image);
 /* Follows a take that failed: releases all room that the contents do not need. */

@@ -48,12 +48,17 @@ static fr_baseline baseline_now(const fr_world *world) {
     };
 }
 
-static fr_transfer transfer_between(fr_snapshot *snapshot, fr_world *world, bool taking) {
+static fr_transfer transfer_between(fr_snapshot *snapshot, fr_world *world, bool taking,
+                                    fr_cold_copier *copier) {
     const fr_baseline *baseline = &snapshot->baseline;
     const bool same_origin = snapshot->origin == world->components->identity;
     /* Another registry's entities are new creations each time, which other snapshots must see. */
     const bool related = baseline->registry == world->components->identity &&
                          (same_origin || !world->creations.tracked);
+    const bool cold = related && world->bytes_taken - baseline->bytes_taken > CACHED_BYTES;
+    if (cold) {
+        fr_cold_copier_begin(copier, taking);
+    }
     return (fr_transfer){
         .world = world,
         .image = &snapshot->image,
@@ -63,15 +68,17 @@ static fr_transfer transfer_between(fr_snapshot *snapshot, fr_world *world, bool
                      baseline->components_version != world->components->version,
         .same_origin = same_origin,
         .without_time = snapshot->without_time,
-        .cold = related && world->bytes_taken - baseline->bytes_taken > CACHED_BYTES,
+        .room = &snapshot->room,
+        .cold = cold ? copier : NULL,
     };
 }
 
 fr_result fr_snapshot_read_world(fr_snapshot *snapshot, fr_world *world) {
-    const fr_transfer how = transfer_between(snapshot, world, true);
+    fr_cold_copier copier;
+    const fr_transfer how = transfer_between(snapshot, world, true, &copier);
     const size_t bytes = atomic_load(&snapshot->memory.used);
     fr_thread_transfers++;
-    const fr_result result = fr_take(&how, &snapshot->room, &snapshot->next_tables);
+    const fr_result result = fr_take(&how, &snapshot->next_tables);
     fr_thread_transfers--;
     if (result == FR_OK) {
         snapshot->origin = world->components->identity;
@@ -90,7 +97,8 @@ fr_result fr_snapshot_write_world(fr_snapshot *snapshot, fr_world *world) {
     if (snapshot->origin == 0) {
         return fr_raise(FR_ERROR_STATE, "the snapshot is empty; call fr_snapshot_take first");
     }
-    const fr_transfer how = transfer_between(snapshot, world, false);
+    fr_cold_copier copier;
+    const fr_transfer how = transfer_between(snapshot, world, false, &copier);
     const size_t bytes = fr_world_bytes(world);
     const fr_result result = fr_restore(&how);
     if (result == FR_OK) {

@@ -3,7 +3,7 @@
 #include "persist/snapshot/packing.h"
 #include "persist/snapshot/survival.h"
 
-static bool reserve_tables(const fr_transfer *how, const fr_suspects *suspects, fr_room *room,
+static bool reserve_tables(const fr_transfer *how, const fr_suspects *suspects,
                            fr_image_tables *next) {
     fr_image *image = how->image;
     next->count = 0;
@@ -16,7 +16,7 @@ static bool reserve_tables(const fr_transfer *how, const fr_suspects *suspects, 
             continue;
         }
         fr_image_table *table =
-            fr_room_reserve(room, image, archetype, how->world->creations.tracked);
+            fr_room_reserve(how->room, image, archetype, how->world->creations.tracked);
         if (table == NULL) {
             return false;
         }
@@ -24,17 +24,6 @@ static bool reserve_tables(const fr_transfer *how, const fr_suspects *suspects, 
         next->items[next->count++] = table;
     }
     return true;
-}
-
-static void copy_plain(const fr_transfer *how, const fr_image_table *table, uint32_t index,
-                       const fr_span *rows) {
-    const fr_archetype *archetype = table->archetype;
-    const size_t size = table->columns[index].size;
-    const size_t first = rows->position - rows->row.index; /* of its chunk */
-    fr_transfer_copy_part(how, fr_image_value(&table->columns[index], first),
-                          fr_cell((fr_row){rows->row.chunk, 0}, &archetype->columns[index]),
-                          fr_min(archetype->count - first, archetype->chunk_rows) * size,
-                          rows->row.index * size, (rows->row.index + rows->count) * size);
 }
 
 /* Plain values that only moved are left to commit_handles. */
@@ -54,7 +43,7 @@ static void commit_column(const fr_transfer *how, fr_image_table *table, uint32_
     fr_hooks_hold(&column->hooks, hooks);
     for (run.skips_moves = hooks == NULL; fr_delta_next(&run);) {
         if (hooks == NULL) {
-            copy_plain(how, table, index, &run.rows);
+            fr_transfer_rows(how, table, index, &run.rows);
         } else {
             fr_column_move(env, column, fr_image_value(column, run.rows.position),
                            column->copies.bytes + run.rows.position * column->size, run.rows.count);
@@ -64,21 +53,14 @@ static void commit_column(const fr_transfer *how, fr_image_table *table, uint32_
     column->copied = 0;
 }
 
-/* Finding a few moved rows costs as much as copying them, so it is done once for all columns. */
 static void commit_handles(const fr_transfer *how, fr_image_table *table) {
-    const fr_archetype *archetype = table->archetype;
     bool moved = false;
     for (fr_delta run = fr_delta_of(how, table, 0); fr_delta_next(&run);) {
         moved |= run.only_moved;
-        copy_plain(how, table, 0, &run.rows);
-        for (uint32_t c = 1; run.only_moved && c <= table->type_count; c++) {
-            if (table->columns[c].size > 0 && table->columns[c].hooks == NULL &&
-                !fr_block_written(archetype, run.rows.row, &archetype->columns[c], run.since)) {
-                copy_plain(how, table, c, &run.rows);
-            }
-        }
+        fr_transfer_rows(how, table, 0, &run.rows);
+        fr_transfer_moved_values(how, table, &run);
     }
-    table->columns[0].count = archetype->count;
+    table->columns[0].count = table->archetype->count;
     if (moved) {
         fr_move_ticks_keep(how->world->components, table->archetype);
     }
@@ -160,11 +142,11 @@ static size_t count_rows(const fr_image *image, const fr_suspects *suspects) {
     return rows;
 }
 
-fr_result fr_take(const fr_transfer *how, fr_room *room, fr_image_tables *next) {
+fr_result fr_take(const fr_transfer *how, fr_image_tables *next) {
     fr_image *image = how->image;
     fr_entity_manager *entities = how->world->entities;
     const fr_suspects suspects = fr_suspects_of(how);
-    if (!fr_image_add_stores(image, how->world) || !reserve_tables(how, &suspects, room, next)) {
+    if (!fr_image_add_stores(image, how->world) || !reserve_tables(how, &suspects, next)) {
         return fr_no_memory();
     }
     const size_t bare = entities->count - count_rows(image, &suspects);
@@ -178,7 +160,7 @@ fr_result fr_take(const fr_transfer *how, fr_room *room, fr_image_tables *next) 
         fr_away_parts_cancel(&image->slots.away, image->memory);
         return result;
     }
-    fr_room_pack(room, image); /* now, while new buffers have nothing to move */
+    fr_room_pack(how->room, image); /* now, while new buffers have nothing to move */
     if (how->structure) {
         fr_slots_take(&image->slots, image->memory, entities, bare);
     }
@@ -190,9 +172,7 @@ fr_result fr_take(const fr_transfer *how, fr_room *room, fr_image_tables *next) 
     }
     image->rows = entities->count - bare;
     fr_transfer_commit_stores(how);
-    if (how->cold) {
-        fr_os_end_cold_copies();
-    }
-    fr_room_tidy(room, image);
+    fr_transfer_end_copies(how);
+    fr_room_tidy(how->room, image);
     return FR_OK;
 }

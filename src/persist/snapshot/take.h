@@ -2,10 +2,9 @@
 #ifndef FR_PERSIST_SNAPSHOT_TAKE_H
 #define FR_PERSIST_SNAPSHOT_TAKE_H
 
-#include "persist/snapshot/room.h"
 #include "persist/snapshot/transfer.h"
 
 /* `next` is scratch space. If this fails, the image holds what it did. */
-fr_result fr_take(const fr_transfer *how, fr_room *room, fr_image_tables *next);
+fr_result fr_take(const fr_transfer *how, fr_image_tables *next);
 
 #endif

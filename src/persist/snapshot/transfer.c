@@ -60,6 +60,16 @@ fr_delta fr_delta_of(const fr_transfer *how, const fr_image_table *table, uint32
     };
 }
 
+fr_delta fr_replaced_rows(const fr_transfer *how, const fr_archetype *archetype, uint32_t column) {
+    fr_delta delta = {.archetype = archetype, .column = &archetype->columns[column]};
+    const fr_image_table *table = fr_image_listed_table(how->image, archetype);
+    if (table != NULL) {
+        delta = fr_delta_of(how, table, column);
+    }
+    delta.end = archetype->count;
+    return delta;
+}
+
 static fr_result copy_column(const fr_transfer *how, fr_image_table *table, uint32_t index) {
     fr_image_column *column = &table->columns[index];
     fr_result result = FR_OK;

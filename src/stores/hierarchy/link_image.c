@@ -6,6 +6,10 @@
 
 /* ---- Snapshots ---- */
 
+static const fr_node *nodes_in(const fr_link_image *held) {
+    return (const fr_node *)(const void *)held->nodes.values.bytes;
+}
+
 static bool may_differ(const fr_store *store, const fr_link_image *held, const fr_transfer *how) {
     return how->since == 0 || held->version != ((const fr_hierarchy *)store)->version;
 }
@@ -16,28 +20,44 @@ static bool page_may_differ(const fr_hierarchy *hierarchy, const fr_link_image *
            hierarchy->page_versions.items[id / FR_LINK_PAGE_NODES] > held->version;
 }
 
-/* Some nodes, from `first` up to `end`. */
+#define PAGE_GROUPS (FR_LINK_PAGE_NODES / FR_LINK_GROUP_NODES)
+
+/* Some nodes of one page, from `first` up to `end`. */
 typedef struct node_run {
     size_t first;
     size_t end;
+    size_t next_page; /* its first node */
+    uint64_t later;   /* a bit for each later group of the page that may differ */
 } node_run;
+
+static uint64_t changed_groups(const fr_hierarchy *hierarchy, size_t first_node, uint64_t since) {
+    const uint64_t *groups = hierarchy->group_versions.items + first_node / FR_LINK_GROUP_NODES;
+    uint64_t bits = 0;
+    FR_UNROLLED
+    for (size_t i = PAGE_GROUPS; i-- > 0;) {
+        bits += bits + (groups[i] > since);
+    }
+    return bits;
+}
 
 /* Moves on to the next run of groups that may differ, among the first `count` nodes. It starts as
  * all zeroes. False after the last. */
-static bool next_changed(const fr_hierarchy *hierarchy, const fr_link_image *held,
-                         const fr_transfer *how, size_t count, node_run *run) {
-    const uint64_t *groups = hierarchy->group_versions.items;
-    const uint64_t since = how->since != 0 ? held->version : 0;
-    size_t id = run->end;
-    while (id < count && groups[id / FR_LINK_GROUP_NODES] <= since) {
-        id = fr_align_up(id + 1, page_may_differ(hierarchy, held, how, id) ? FR_LINK_GROUP_NODES
-                                                                           : FR_LINK_PAGE_NODES);
+FR_INLINE bool next_changed(const fr_hierarchy *hierarchy, const fr_link_image *held,
+                            const fr_transfer *how, size_t count, node_run *run) {
+    for (; run->later == 0; run->next_page += FR_LINK_PAGE_NODES) {
+        if (run->next_page >= count) {
+            return false;
+        }
+        if (page_may_differ(hierarchy, held, how, run->next_page)) {
+            run->later =
+                changed_groups(hierarchy, run->next_page, how->since != 0 ? held->version : 0);
+        }
     }
-    run->first = id;
-    while (id < count && groups[id / FR_LINK_GROUP_NODES] > since) {
-        id += FR_LINK_GROUP_NODES;
-    }
-    run->end = fr_min(id, count);
+    const size_t first = fr_lowest_bit(run->later);
+    const size_t end = first + fr_lowest_bit(~(run->later >> first));
+    run->later = run->later >> end << end;
+    run->first = run->next_page - (PAGE_GROUPS - first) * FR_LINK_GROUP_NODES;
+    run->end = fr_min(run->next_page - (PAGE_GROUPS - end) * FR_LINK_GROUP_NODES, count);
     return run->first < count;
 }
 
@@ -58,14 +78,17 @@ fr_result fr_links_plan_take(fr_store *store, fr_store_image *image, const fr_tr
     fr_link_image *held = (fr_link_image *)image;
     const size_t count =
         may_differ(store, held, how) ? nodes_to_take((fr_hierarchy *)store, held, how) : 0;
-    return FR_RESERVE(how->image->memory, &held->nodes, count) ? FR_OK : fr_no_memory();
+    held->nodes.size = sizeof(fr_node);
+    return fr_room_reserve_for_store(how->room, how->image->memory, image, &held->nodes, count)
+               ? FR_OK
+               : fr_no_memory();
 }
 
 static void take_nodes(const fr_hierarchy *hierarchy, fr_link_image *held, const fr_transfer *how,
                        node_run run) {
-    fr_transfer_copy_part(how, (char *)held->nodes.items, (const char *)hierarchy->nodes.items,
-                          held->nodes.count * sizeof(fr_node), run.first * sizeof(fr_node),
-                          run.end * sizeof(fr_node));
+    fr_transfer_copy(how, held->nodes.values.bytes, (const char *)hierarchy->nodes.items,
+                     held->nodes.count * sizeof(fr_node), run.first * sizeof(fr_node),
+                     run.end * sizeof(fr_node));
 }
 
 void fr_links_take(fr_store *store, fr_store_image *image, const fr_transfer *how) {
@@ -76,12 +99,12 @@ void fr_links_take(fr_store *store, fr_store_image *image, const fr_transfer *ho
     }
     const size_t count = nodes_to_take(hierarchy, held, how);
     const size_t shared = fr_min(count, held->nodes.count);
-    held->nodes.count = count;
+    held->nodes.count = (uint32_t)count;
     for (node_run run = {0}; next_changed(hierarchy, held, how, shared, &run);) {
         take_nodes(hierarchy, held, how, run);
     }
     if (count > shared) {
-        take_nodes(hierarchy, held, how, (node_run){shared, count});
+        take_nodes(hierarchy, held, how, (node_run){.first = shared, .end = count});
     }
     held->version = hierarchy->version;
 }
@@ -100,7 +123,7 @@ static bool plan_parents(fr_hierarchy *hierarchy, const fr_link_image *held,
         for (size_t id = run.first; planned && id < run.end; id++) {
             planned =
                 fr_parents_plan_relink(hierarchy, (fr_node_id)id,
-                                       id < held->nodes.count && held->nodes.items[id].parent != 0);
+                                       id < held->nodes.count && nodes_in(held)[id].parent != 0);
         }
     }
     for (size_t i = 0; planned && i < held->links.count; i++) {
@@ -121,18 +144,22 @@ fr_result fr_links_plan_restore(fr_store *store, fr_store_image *image, const fr
                : fr_no_memory();
 }
 
-static void restore_nodes(fr_hierarchy *hierarchy, const fr_link_image *held, node_run run) {
-    for (size_t id = run.first; id < run.end; id++) {
-        const fr_node node = id < held->nodes.count ? held->nodes.items[id] : (fr_node){0};
-        if (node.parent != hierarchy->nodes.items[id].parent) {
-            fr_propagations_reparent(hierarchy, (fr_node_id)id, node.parent);
-            fr_hierarchy_tell(hierarchy, (fr_node_id)id, node.parent);
-        }
-        hierarchy->nodes.items[id] = node;
+/* Which nodes get another parent cannot be predicted, so they are found without a branch. */
+static void restore_group(fr_hierarchy *hierarchy, const fr_link_image *held, size_t first,
+                          size_t end) {
+    fr_node *nodes = hierarchy->nodes.items;
+    uint64_t moved = 0;
+    for (size_t id = first; id < end; id++) {
+        const fr_node node = id < held->nodes.count ? nodes_in(held)[id] : (fr_node){0};
+        moved |= (uint64_t)(node.parent != nodes[id].parent) << (id - first);
+        nodes[id] = node;
     }
-    for (size_t id = run.first; id < run.end; id += FR_LINK_GROUP_NODES) {
-        fr_hierarchy_stamp(hierarchy, id);
+    for (; moved != 0; moved &= moved - 1) {
+        const fr_node_id id = (fr_node_id)first + fr_lowest_bit(moved);
+        fr_propagations_reparent(hierarchy, id, nodes[id].parent);
+        fr_hierarchy_tell(hierarchy, id, nodes[id].parent);
     }
+    fr_hierarchy_stamp(hierarchy, first);
 }
 
 void fr_links_restore(fr_store *store, fr_store_image *image, const fr_transfer *how) {
@@ -141,12 +168,17 @@ void fr_links_restore(fr_store *store, fr_store_image *image, const fr_transfer 
     const size_t count = nodes_to_restore(hierarchy, held, how);
     /* The runs lie scattered, so their misses overlap only if they are asked for together. */
     for (node_run run = {0};
-         how->cold && next_changed(hierarchy, held, how, fr_min(count, held->nodes.count), &run);) {
-        fr_prefetch((uintptr_t)(held->nodes.items + run.first),
-                    FR_LINK_GROUP_NODES * sizeof(fr_node));
+         how->cold != NULL &&
+         next_changed(hierarchy, held, how, fr_min(count, held->nodes.count), &run);) {
+        const size_t bytes =
+            fr_min(run.end - run.first, 2 * (size_t)FR_LINK_GROUP_NODES) * sizeof(fr_node);
+        fr_prefetch_for_later((uintptr_t)(nodes_in(held) + run.first), bytes);
+        fr_prefetch_for_later((uintptr_t)(hierarchy->nodes.items + run.first), bytes);
     }
     for (node_run run = {0}; next_changed(hierarchy, held, how, count, &run);) {
-        restore_nodes(hierarchy, held, run);
+        for (size_t id = run.first; id < run.end; id += FR_LINK_GROUP_NODES) {
+            restore_group(hierarchy, held, id, fr_min(id + FR_LINK_GROUP_NODES, run.end));
+        }
     }
     /* These entities have all just gained their types, so the propagations know of them. In a merge
      * a parent may have been there before. */
@@ -163,7 +195,7 @@ void fr_links_restore(fr_store *store, fr_store_image *image, const fr_transfer 
 
 void fr_links_release_image(fr_store_image *image, fr_memory *memory, fr_env *env) {
     (void)env;
-    FR_RELEASE_ARRAY(memory, &((fr_link_image *)image)->nodes);
+    fr_buffer_release(memory, ((fr_link_image *)image)->nodes.values);
     FR_RELEASE_ARRAY(memory, &((fr_link_image *)image)->links);
     FR_RELEASE_ARRAY(memory, &((fr_link_image *)image)->orphans);
 }
@@ -195,8 +227,8 @@ fr_result fr_links_hash(const fr_store *store, fr_hasher *hasher) {
 }
 
 fr_result fr_links_hash_image(const fr_store_image *image, fr_hasher *hasher) {
-    const fr_node_table *nodes = &((const fr_link_image *)image)->nodes;
-    return hash_nodes(hasher, nodes->items, nodes->count);
+    const fr_link_image *held = (const fr_link_image *)image;
+    return hash_nodes(hasher, nodes_in(held), held->nodes.count);
 }
 
 static bool link_differs(fr_comparison *state, const fr_store *const both[2], uint32_t index,

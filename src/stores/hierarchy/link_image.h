@@ -17,7 +17,7 @@ typedef struct fr_node_pair {
 /* A snapshot has the nodes. A save gives links, which are attached in order. */
 typedef struct fr_link_image {
     fr_store_image image;
-    fr_node_table nodes;
+    fr_image_column nodes;
     uint64_t version; /* of the hierarchy, when the two were last equal */
     FR_ARRAY_OF(fr_node_pair) links;
     fr_node_id last_linked;

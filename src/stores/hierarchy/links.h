@@ -24,8 +24,6 @@ static inline bool fr_node_is_linked(fr_node node) {
     return (node.parent | node.first_child) != 0;
 }
 
-typedef FR_ARRAY_OF(fr_node) fr_node_table;
-
 /* Snapshots look for changes by page, and copy the changed groups of a page. */
 #define FR_LINK_PAGE_NODES (FR_STRESS ? 4U : 256U)
 #define FR_LINK_GROUP_NODES (FR_STRESS ? 2U : 8U)
@@ -39,7 +37,7 @@ typedef struct fr_parent_listener {
 typedef struct fr_hierarchy {
     fr_store store;
     fr_parent_listener listener;
-    fr_node_table nodes;                  /* by node id, at least up to the last that is linked */
+    FR_ARRAY_OF(fr_node) nodes;           /* by node id, at least up to the last that is linked */
     uint64_t version;                     /* goes up whenever a link changes */
     FR_ARRAY_OF(uint64_t) page_versions;  /* at which each page last changed */
     FR_ARRAY_OF(uint64_t) group_versions; /* the same for each group of those pages */

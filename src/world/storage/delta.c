@@ -111,3 +111,12 @@ bool fr_delta_search(fr_delta *delta) {
     delta->only_moved = false;
     return delta->rows.count > 0;
 }
+
+size_t fr_delta_next_runs(fr_delta *delta, fr_span runs[FR_FETCHED_RUNS]) {
+    size_t count = 0;
+    for (; count < FR_FETCHED_RUNS && fr_delta_next(delta); count++) {
+        runs[count] = delta->rows;
+        FR_PREFETCH(fr_handles(delta->rows.row));
+    }
+    return count;
+}

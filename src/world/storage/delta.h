@@ -55,6 +55,12 @@ FR_INLINE bool fr_delta_next(fr_delta *delta) {
     return true;
 }
 
+#define FR_FETCHED_RUNS (FR_STRESS ? 2U : 32U)
+
+/* Moved rows lie scattered, so their misses overlap only if they are asked for together. This lists
+ * the next runs, and starts to fetch their handles. It gives fewer only after the last. */
+size_t fr_delta_next_runs(fr_delta *delta, fr_span runs[FR_FETCHED_RUNS]);
+
 /* Starts to keep the archetype's move ticks, or goes on to its new rows. Without them, as when
  * there is no memory, one moved row stands for its whole block. */
 void fr_move_ticks_keep(const fr_component_manager *manager, fr_archetype *archetype);

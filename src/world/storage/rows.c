@@ -177,9 +177,9 @@ void fr_rows_assign(fr_component_manager *manager, fr_archetype *archetype, uint
             rows =
                 (uint32_t)fr_min(span.count - done, FR_BLOCK_ROWS - (location & FR_LOCATION_MASK));
             write_records(records, handles + done, rows, location, 1);
-            if (handles != fr_handles(span.row)) {
-                memcpy(fr_handles(span.row) + done, handles + done, rows * sizeof *handles);
-            }
+        }
+        if (handles != fr_handles(span.row)) {
+            memcpy(fr_handles(span.row), handles, span.count * sizeof *handles);
         }
         if (manager->stamping) {
             fr_stamps_raise(manager, archetype, span.row, archetype->columns, span.count,
