@@ -19,9 +19,11 @@ typedef struct gathering {
     fr_memory *memory;
     fr_state_records *records;
     bool with_time;
-    FR_ARRAY_OF(uint64_t) looks;     /* the tick of each rank, from rank 1 on */
-    FR_ARRAY_OF(unread_since) types; /* by component; 0 where nobody reads */
-    uint64_t ranked_tick;            /* neighbours mostly have the same */
+    fr_arena scratch;
+    uint64_t *looks; /* the tick of each rank, from rank 1 on */
+    size_t look_count;
+    unread_since *types;  /* by component; 0 where nobody reads */
+    uint64_t ranked_tick; /* neighbours mostly have the same */
     uint32_t its_rank;
 } gathering;
 
@@ -44,7 +46,7 @@ static void note_look(gathering *job, const fr_component *component, bool added,
     if (added ? !component->tracks_added : !component->tracked) {
         return;
     }
-    unread_since *since = &job->types.items[component->index];
+    unread_since *since = &job->types[component->index];
     uint64_t *oldest = added ? &since->added : &since->changed;
     *oldest = *oldest != 0 && *oldest < look ? *oldest : look;
 }
@@ -52,16 +54,19 @@ static void note_look(gathering *job, const fr_component *component, bool added,
 static bool list_looks(gathering *job) {
     const fr_simulation *simulation = job->simulation;
     const fr_hierarchy *hierarchy = simulation->hierarchy;
-    if (!FR_RESERVE(job->memory, &job->looks,
-                    simulation->entries.count + hierarchy->propagations.count + 1) ||
-        !FR_EXTEND(job->memory, &job->types, job->components->components.count)) {
+    fr_arena_pool *pool = &job->components->env->blocks;
+    const size_t most = simulation->entries.count + hierarchy->propagations.count;
+    job->looks = fr_arena_take_zeroed(&job->scratch, pool, most, sizeof *job->looks);
+    job->types = fr_arena_take_zeroed(&job->scratch, pool, job->components->components.count,
+                                      sizeof *job->types);
+    if (job->looks == NULL || job->types == NULL) {
         return false;
     }
     for (size_t i = 0; i < simulation->entries.count; i++) {
         fr_state_entry *entry = simulation->entries.items[i];
         const uint64_t look = look_of_entry(job, entry);
-        job->looks.items[job->looks.count] = look;
-        job->looks.count += look != 0;
+        job->looks[job->look_count] = look;
+        job->look_count += look != 0;
         for (fr_key_filter filter = {0};
              look != 0 && fr_key_next_filter(entry->key, job->components, &filter);) {
             note_look(job, filter.component, filter.added, look);
@@ -70,11 +75,11 @@ static bool list_looks(gathering *job) {
     for (size_t i = 0; i < hierarchy->propagations.count; i++) {
         const uint64_t look = look_of_propagation(job, &hierarchy->propagations.items[i]);
         if (look != 0) {
-            job->looks.items[job->looks.count++] = look;
+            job->looks[job->look_count++] = look;
             note_look(job, hierarchy->propagations.items[i].local, false, look);
         }
     }
-    qsort(job->looks.items, job->looks.count, sizeof(uint64_t), fr_compare_u64);
+    qsort(job->looks, job->look_count, sizeof(uint64_t), fr_compare_u64);
     return true;
 }
 
@@ -82,7 +87,7 @@ static bool list_looks(gathering *job) {
 static uint32_t rank_of(gathering *job, uint64_t tick) {
     if (tick != job->ranked_tick) {
         size_t rank = 0;
-        FR_BISECT(rank, job->looks.count, job->looks.items[rank] < tick);
+        FR_BISECT(rank, job->look_count, job->looks[rank] < tick);
         job->ranked_tick = tick;
         job->its_rank = (uint32_t)rank;
     }
@@ -112,8 +117,11 @@ static size_t count_unchanged(const fr_component *component, uint64_t since,
     return i;
 }
 
-static void push_unread(gathering *job, const fr_component *component, unread_since since,
-                        const fr_entity *handles, size_t count) {
+static bool add_unread(gathering *job, const fr_component *component, unread_since since,
+                       const fr_entity *handles, size_t count) {
+    if (!fr_records_reserve_items(job->records, job->memory, count)) {
+        return false;
+    }
     for (size_t i = 0; i < count; i++) {
         i += since.added == 0 ? count_unchanged(component, since.changed, handles + i, count - i)
                               : 0;
@@ -121,24 +129,31 @@ static void push_unread(gathering *job, const fr_component *component, unread_si
             push_if_unread(job, component, since, fr_index_of(handles[i]));
         }
     }
+    return true;
 }
 
 static bool add_unread_rows(gathering *job, const fr_component *component,
                             const fr_archetype *archetype, uint64_t oldest) {
-    const unread_since since = job->types.items[component->index];
+    const unread_since since = job->types[component->index];
     const fr_column *column = fr_column_of(archetype, component->type->id);
     fr_delta delta = fr_delta_since(job->components, archetype, column, oldest);
-    while (fr_delta_next(&delta)) {
-        if (!fr_records_reserve_items(job->records, job->memory, delta.rows.count)) {
-            return false;
+    fr_span runs[FR_FETCHED_RUNS];
+    for (size_t count = FR_FETCHED_RUNS; count == FR_FETCHED_RUNS;) {
+        count = fr_delta_next_runs(&delta, runs);
+        for (size_t i = 0; since.changed != 0 && i < count; i++) {
+            FR_PREFETCH(fr_changed_at(component, fr_index_of(*fr_handles(runs[i].row))));
         }
-        push_unread(job, component, since, fr_handles(delta.rows.row), delta.rows.count);
+        for (size_t i = 0; i < count; i++) {
+            if (!add_unread(job, component, since, fr_handles(runs[i].row), runs[i].count)) {
+                return false;
+            }
+        }
     }
     return true;
 }
 
 static bool add_ticks(gathering *job, const fr_component *component) {
-    const unread_since since = job->types.items[component->index];
+    const unread_since since = job->types[component->index];
     const uint64_t oldest = fr_min64(since.changed - 1, since.added - 1) + 1;
     if (oldest == 0) {
         return true;
@@ -330,7 +345,7 @@ static bool add_all(gathering *job) {
     for (size_t i = 0; added && i < simulation->hierarchy->propagations.count; i++) {
         added = add_propagation(job, &simulation->hierarchy->propagations.items[i]);
     }
-    for (size_t i = 0; added && i < job->types.count; i++) {
+    for (size_t i = 0; added && i < job->components->components.count; i++) {
         added = add_ticks(job, job->components->components.items[i]);
     }
     return added;
@@ -342,17 +357,21 @@ fr_result fr_simulation_gather(const fr_simulation *simulation, bool with_time,
     if (fr_simulation_is_empty(simulation)) {
         return FR_OK;
     }
-    gathering job = {simulation, simulation->store.world->components,
-                     fr_simulation_memory(simulation), .records = records, .with_time = with_time};
+    _Alignas(max_align_t) char room[1024];
+    gathering job = {simulation,
+                     simulation->store.world->components,
+                     fr_simulation_memory(simulation),
+                     .records = records,
+                     .with_time = with_time,
+                     .scratch = {NULL, room, sizeof room}};
     fr_result result = list_looks(&job) ? FR_OK : fr_no_memory();
-    if (result == FR_OK && job.looks.count > FR_MAX_RANK) {
+    if (result == FR_OK && job.look_count > FR_MAX_RANK) {
         result = fr_raise(FR_ERROR_LIMIT,
                           "the simulation's systems run %zu queries with change filters, and a "
                           "snapshot or save holds %u; share some",
-                          job.looks.count, FR_MAX_RANK);
+                          job.look_count, FR_MAX_RANK);
     }
     result = result != FR_OK || add_all(&job) ? result : fr_no_memory();
-    FR_RELEASE_ARRAY(job.memory, &job.looks);
-    FR_RELEASE_ARRAY(job.memory, &job.types);
+    fr_arena_clear(&job.scratch, &job.components->env->blocks);
     return result;
 }

@@ -6,6 +6,9 @@
 #include "world/storage/ticks.h"
 #include "world/storage/values.h"
 
+/* One value in this many is few. */
+#define FEW_AMONG (FR_STRESS ? 2U : 32U)
+
 /* ---- Planning ---- */
 
 /* Gives NULL if the registry lacks a type. Whatever then comes to take part is new, and pending. */
@@ -125,7 +128,7 @@ static void sweep(fr_simulation *simulation) {
             fr_log_detach(simulation, entry);
         }
         if (entry->provisional) {
-            fr_entry_delete(simulation, entry);
+            fr_entry_make_spare(simulation, entry);
         } else {
             simulation->entries.items[kept++] = entry;
         }
@@ -135,6 +138,7 @@ static void sweep(fr_simulation *simulation) {
 
 void fr_rewind_cancel(fr_simulation *simulation) {
     sweep(simulation);
+    fr_entries_release_spares(simulation);
 }
 
 /* ---- Committing ---- */
@@ -147,17 +151,18 @@ typedef struct rewinding {
     const fr_state_records *records;
     bool with_time;
     uint64_t base;
-    uint32_t top_rank;
 } rewinding;
 
-static uint64_t tick_of(rewinding *job, uint32_t rank) {
-    job->top_rank = (uint32_t)fr_max(job->top_rank, rank);
+/* It keeps the clock past that tick, and past a change of that rank. */
+static uint64_t tick_of(const rewinding *job, uint32_t rank) {
+    job->components->clock = fr_max64(job->components->clock, job->base + rank + 2);
     return rank > 0 ? job->base + rank : 0;
 }
 
-/* False if the entity lacks the type. */
+/* False if the entity lacks the type. A few scattered values would stamp most blocks, which every
+ * other snapshot would then have to copy. So those count as rows that have moved. */
 static bool stamp_value(const rewinding *job, fr_component *component, uint32_t index,
-                        uint64_t tick) {
+                        uint64_t tick, bool few) {
     if (component->sparse) {
         const bool holds = fr_sparse_has(component, index);
         if (holds) {
@@ -168,22 +173,26 @@ static bool stamp_value(const rewinding *job, fr_component *component, uint32_t 
     const uint32_t location = fr_record_location(fr_record_at(job->components->entities, index));
     const fr_block *block = fr_block_at(&job->components->blocks, location);
     const fr_column *column = fr_column_of(block->archetype, component->type->id);
-    if (column != NULL) {
+    if (column != NULL && few && block->archetype->move_ticks.count > 0) {
+        fr_stamp_row(job->components, block->archetype, fr_row_in(block, location), location);
+    } else if (column != NULL) {
         fr_stamps_raise(job->components, block->archetype, fr_row_in(block, location), column, 1,
                         tick);
     }
     return column != NULL;
 }
 
-static void rewind_ticks(rewinding *job, const fr_state_entry *entry) {
+static void rewind_ticks(const rewinding *job, const fr_state_entry *entry) {
     fr_component *component = fr_held_type(job->components, fr_key_subject(entry->key));
     const uint64_t *items = job->records->items.items + entry->incoming->items_at;
-    for (uint32_t i = 0; component != NULL && component->tracked && i < entry->incoming->item_count;
-         i++) {
+    const uint32_t count =
+        component != NULL && component->tracked ? entry->incoming->item_count : 0;
+    const bool few = count > 0 && count <= fr_component_holders(component) / FEW_AMONG;
+    for (uint32_t i = 0; i < count; i++) {
         const fr_ranked value = fr_ranked_unpack(items[i]);
         const uint64_t changed = tick_of(job, value.changed) + 1;
         const uint64_t added = tick_of(job, value.added) + 1;
-        if (stamp_value(job, component, value.index, fr_max64(changed, added))) {
+        if (stamp_value(job, component, value.index, fr_max64(changed, added), few)) {
             *fr_changed_at(component, value.index) = changed;
             if (component->tracks_added) {
                 *fr_added_at(component, value.index) = added;
@@ -193,7 +202,7 @@ static void rewind_ticks(rewinding *job, const fr_state_entry *entry) {
 }
 
 /* One without a record is older than the restore, and so computes everything. */
-static void rewind_propagation(rewinding *job, const fr_state_entry *entry) {
+static void rewind_propagation(const rewinding *job, const fr_state_entry *entry) {
     fr_propagation *state = NULL;
     if (propagation_for(job->simulation, entry->key, &state) != FR_OK || state == NULL) {
         return;
@@ -221,7 +230,7 @@ static void rewind_log(const rewinding *job, fr_state_entry *log) {
     fr_log_count_holders(log);
 }
 
-static void rewind_query(rewinding *job, fr_state_entry *entry) {
+static void rewind_query(const rewinding *job, fr_state_entry *entry) {
     const fr_state_record *record = entry->incoming;
     fr_owed *owed = *fr_entry_owed(entry);
     *fr_entry_position(entry) = tick_of(job, record != NULL ? record->value : 0);
@@ -245,7 +254,7 @@ static void rewind_pace(const rewinding *job, fr_state_entry *entry) {
     }
 }
 
-static void rewind_entry(rewinding *job, fr_state_entry *entry) {
+static void rewind_entry(const rewinding *job, fr_state_entry *entry) {
     const fr_key_kind kind = fr_key_kind_of(entry->key);
     const uint32_t value = entry->incoming != NULL ? entry->incoming->value : 0;
     entry->provisional = entry->incoming == NULL && entry->query == NULL;
@@ -298,8 +307,8 @@ void fr_rewind_commit(fr_simulation *simulation, const fr_state_records *records
         return;
     }
     fr_component_manager *components = simulation->store.world->components;
-    rewinding job = {simulation, components, records, with_time,
-                     .base = fr_clock_advance(components)};
+    const rewinding job = {simulation, components, records, with_time, .base = components->clock};
+    components->clock += 2;
     for (size_t i = 0; i < components->components.count; i++) {
         atomic_store_explicit(&components->components.items[i]->resource_written, false,
                               memory_order_relaxed);
@@ -309,5 +318,4 @@ void fr_rewind_commit(fr_simulation *simulation, const fr_state_records *records
     }
     rewind_switches(simulation);
     sweep(simulation);
-    components->clock = job.base + job.top_rank + 2;
 }

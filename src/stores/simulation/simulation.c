@@ -245,6 +245,9 @@ static size_t measure(const fr_store *store) {
         const fr_state_entry *entry = simulation->entries.items[i];
         bytes += sizeof *entry + entry->key.size + FR_ARRAY_BYTES(&entry->removed);
     }
+    for (const fr_state_entry *spare = simulation->spares; spare != NULL; spare = spare->next) {
+        bytes += sizeof *spare + spare->key.size;
+    }
     return bytes;
 }
 
@@ -256,6 +259,7 @@ static void trim(fr_store *store) {
         fr_owed_trim(entry->owed, fr_simulation_memory(simulation), entry->value);
     }
     FR_SHRINK(fr_simulation_memory(simulation), &simulation->entries);
+    fr_entries_release_spares(simulation);
     fr_records_release(&simulation->taken, fr_simulation_memory(simulation));
 }
 
@@ -272,6 +276,7 @@ static void destroy(fr_store *store) {
     for (size_t i = 0; i < simulation->entries.count; i++) {
         fr_entry_delete(simulation, simulation->entries.items[i]);
     }
+    fr_entries_release_spares(simulation);
     FR_RELEASE_ARRAY(memory, &simulation->entries);
     FR_RELEASE_ARRAY(memory, &simulation->logs);
     fr_records_release(&simulation->taken, memory);

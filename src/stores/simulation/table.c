@@ -15,13 +15,26 @@ fr_state_entry *fr_entry_find(const fr_simulation *simulation, fr_key key) {
                : NULL;
 }
 
+/* Zeroed. NULL if there is no memory. */
+static fr_state_entry *new_entry(fr_simulation *simulation, uint32_t key_size) {
+    const size_t bytes = sizeof(fr_state_entry) + key_size;
+    for (fr_state_entry **link = &simulation->spares; *link != NULL; link = &(*link)->next) {
+        fr_state_entry *spare = *link;
+        if (spare->key.size == key_size) {
+            *link = spare->next;
+            return memset(spare, 0, bytes);
+        }
+    }
+    return fr_allocate_zeroed(fr_simulation_memory(simulation), bytes, _Alignof(fr_state_entry));
+}
+
 fr_state_entry *fr_entry_get(fr_simulation *simulation, fr_key key) {
     fr_memory *memory = fr_simulation_memory(simulation);
     fr_state_entry *entry = fr_entry_find(simulation, key);
     if (entry != NULL || !FR_RESERVE(memory, &simulation->entries, simulation->entries.count + 1)) {
         return entry;
     }
-    entry = fr_allocate_zeroed(memory, sizeof *entry + key.size, _Alignof(fr_state_entry));
+    entry = new_entry(simulation, key.size);
     if (entry != NULL) {
         const size_t place = fr_entries_place(simulation, key);
         entry->key = key;
@@ -31,10 +44,28 @@ fr_state_entry *fr_entry_get(fr_simulation *simulation, fr_key key) {
     return entry;
 }
 
-void fr_entry_delete(fr_simulation *simulation, fr_state_entry *entry) {
+void fr_entry_make_spare(fr_simulation *simulation, fr_state_entry *entry) {
     fr_owed_end(&simulation->store.world->queries.readings.owed, entry->owed);
     FR_RELEASE_ARRAY(fr_simulation_memory(simulation), &entry->removed);
-    fr_release(fr_simulation_memory(simulation), entry, sizeof *entry + entry->key.size);
+    entry->next = simulation->spares;
+    simulation->spares = entry;
+}
+
+static void release_spare(fr_simulation *simulation) {
+    fr_state_entry *spare = simulation->spares;
+    simulation->spares = spare->next;
+    fr_release(fr_simulation_memory(simulation), spare, sizeof *spare + spare->key.size);
+}
+
+void fr_entry_delete(fr_simulation *simulation, fr_state_entry *entry) {
+    fr_entry_make_spare(simulation, entry);
+    release_spare(simulation);
+}
+
+void fr_entries_release_spares(fr_simulation *simulation) {
+    while (simulation->spares != NULL) {
+        release_spare(simulation);
+    }
 }
 
 uint64_t *fr_entry_position(fr_state_entry *entry) {

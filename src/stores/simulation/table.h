@@ -45,6 +45,7 @@ typedef struct fr_simulation {
     fr_hierarchy *hierarchy;
     FR_ARRAY_OF(fr_state_entry *) entries; /* in order of key */
     FR_ARRAY_OF(fr_state_entry *) logs;    /* by component: the first */
+    fr_state_entry *spares;                /* by `next`: those that only restores need */
     /* Since a restore, or an unregistering: only then may an entry name a type that is not held. */
     bool follows_names;
     uint64_t look_in_init;  /* of any resource, for a system that `resumes` */
@@ -67,6 +68,9 @@ fr_state_entry *fr_entry_find(const fr_simulation *simulation, fr_key key);
 fr_state_entry *fr_entry_get(fr_simulation *simulation, fr_key key);
 /* For one that is out of the table, and is no open log. */
 void fr_entry_delete(fr_simulation *simulation, fr_state_entry *entry);
+/* The same, but keeps its memory for the next restore. */
+void fr_entry_make_spare(fr_simulation *simulation, fr_state_entry *entry);
+void fr_entries_release_spares(fr_simulation *simulation);
 
 /* The tick at which its reader last looked. */
 uint64_t *fr_entry_position(fr_state_entry *entry);
