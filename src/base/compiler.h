@@ -84,6 +84,23 @@
 #define FR_WEAK __attribute__((weak))
 #endif
 
+/* For a variable that other files of the library reach without a table of addresses. */
+#if FR_GNU && defined(__ELF__)
+#define FR_INTERNAL __attribute__((visibility("hidden")))
+#else
+#define FR_INTERNAL
+#endif
+
+/* An address that is the calling thread's own. Not defined elsewhere. */
+#if FR_GNU && defined(__linux__) && defined(__x86_64__) && defined(__LP64__)
+#define FR_HAS_THREAD_POINTER
+FR_INLINE uintptr_t fr_thread_pointer(void) {
+    uintptr_t pointer;
+    __asm__ volatile("mov %%fs:0, %0" : "=r"(pointer));
+    return pointer;
+}
+#endif
+
 /* ---- Bits ---- */
 
 static inline uint32_t fr_count_bits(uint64_t bits) {

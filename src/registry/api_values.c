@@ -110,6 +110,9 @@ FR_INLINE void *get(fr_registry *registry, fr_entity entity, fr_type type, bool 
              ? !writes && fr_access_declared(scope, type, FR_USE_LOOKUP)
              : !fr_passes_unfinished(&registry->passes) ||
                    !fr_passes_conflict(&registry->passes, component, FR_USAGE_COLUMN, writes))) {
+        if (!writes) {
+            fr_permits_grant(&registry->env.permits, fr_permit_at(&registry->env, scope->thread), type);
+        }
         return value_of(registry, entity, component, writes);
     }
     return get_with_care(registry, entity, type, writes, name);
@@ -119,32 +122,29 @@ static FR_NOINLINE const void *get_to_read(fr_registry *registry, fr_entity enti
     return get(registry, entity, type, false, "fr_entity_get");
 }
 
-/* Whether the caller may read any type, or has declared this one. False leaves it open. */
-FR_INLINE bool plainly_may_read(const fr_registry *registry, fr_type type) {
-    const fr_scope *scope = (const fr_scope *)fr_thread_slots;
-    if (FR_LIKELY(scope == NULL)) {
-        return FR_LIKELY(fr_is_driver(&registry->env) &&
-                         ((uintptr_t)registry->passes.last | (uintptr_t)registry->checker) == 0);
-    }
-    if (FR_UNLIKELY(scope->env != &registry->env ||
-                    (scope->where & (FR_ASYNC_CALL | FR_CHECKED)) != 0)) {
-        return false;
-    }
-    return FR_LIKELY(fr_scope_is_async(scope)) ? fr_access_declared(scope, type, FR_USE_LOOKUP)
-                                               : !fr_passes_unfinished(&registry->passes);
+static FR_NOINLINE const void *find_to_read(const fr_registry *registry, const fr_record *record,
+                                            fr_component *component) {
+    const fr_entity_manager *entities = &registry->entities;
+    const fr_entity entity = fr_entity_at(entities, (uint32_t)(record - entities->tables.records));
+    return find_value(&registry->components, entity, component, false);
 }
 
 /* Gets that miss the cache overlap only as far as the processor looks ahead, so each instruction on
  * the way to a value in the table costs time. */
 const void *fr_entity_get(fr_registry *registry, fr_entity entity, fr_type type) {
-    if (FR_UNLIKELY(registry == NULL || !plainly_may_read(registry, type))) {
+    if (FR_UNLIKELY(registry == NULL || !fr_permits_cover(&registry->env.permits, type))) {
         return get_to_read(registry, entity, type);
     }
     fr_component *component = fr_component_of(&registry->components, type);
-    if (FR_UNLIKELY(component == NULL)) {
-        return get_to_read(registry, entity, type);
+    if (FR_UNLIKELY(fr_index_of(entity) >= registry->entities.prepared)) {
+        return NULL;
     }
-    return value_of(registry, entity, component, false);
+    const fr_record *record = fr_record_at(&registry->entities, fr_index_of(entity));
+    if (FR_UNLIKELY(record->generation != (uint32_t)(entity >> 32))) {
+        return NULL;
+    }
+    const char *value = fr_value_in_table(component, fr_record_location(record));
+    return FR_LIKELY(value != NULL) ? value : find_to_read(registry, record, component);
 }
 
 void *fr_entity_get_mut(fr_registry *registry, fr_entity entity, fr_type type) {

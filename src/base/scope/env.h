@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/repeats.h"
+#include "base/scope/permits.h"
 #include "base/scope/scope.h"
 
 /* A loop of fr_query_begin that has not ended. */
@@ -22,6 +23,7 @@ typedef struct fr_thread_state {
     _Alignas(FR_CACHE_LINE) fr_scope_slot slot;
     FR_ARRAY_OF(fr_loop) loops; /* innermost last */
     uint64_t loops_opened;
+    fr_permit permit; /* a worker's */
 } fr_thread_state;
 
 /* What the driver is in, which keeps other threads from becoming the driver. */
@@ -70,7 +72,12 @@ struct fr_env {
     fr_arena_pool blocks;
     fr_mutex failure_lock;
     fr_repeats repeats; /* of what the default on_error printed */
+    fr_permits permits;
 };
+
+static inline fr_permit *fr_permit_at(fr_env *env, uint32_t thread) {
+    return thread == 0 ? &env->permits.driver : &env->threads[thread].permit;
+}
 
 static inline void fr_env_hold(fr_env *env, unsigned hold, bool held) {
     const unsigned holds = atomic_load_explicit(&env->holds, memory_order_relaxed);

@@ -25,11 +25,23 @@ void fr_scopes_destroy(fr_env *env) {
     fr_release(&env->memory, env->threads, env->thread_count * sizeof *env->threads);
 }
 
+/* A thread that is only in an [any] call may have been the driver, and may be about to lose that. */
+static void end_permit(const fr_scope *scope) {
+    if (FR_LIKELY(scope->drives || scope->thread != 0)) {
+        fr_permit_end(fr_permit_at(scope->env, scope->thread));
+    } else if (fr_is_driver(scope->env)) {
+        fr_permit_withdraw(&scope->env->permits.driver);
+    }
+}
+
 /* Says again who drives, in case another thread took over just before. */
 static void start_driving(fr_scope *scope) {
     scope->drives = true;
     fr_env_hold(scope->env, FR_HOLD_CALLBACK, true);
-    atomic_store_explicit(&scope->env->driver, &fr_thread_slots, memory_order_relaxed);
+    if (FR_UNLIKELY(!fr_is_driver(scope->env))) {
+        atomic_store_explicit(&scope->env->driver, &fr_thread_slots, memory_order_relaxed);
+        fr_permit_end(&scope->env->permits.driver);
+    }
 }
 
 static bool take_over(fr_env *env) {
@@ -42,6 +54,7 @@ static bool take_over(fr_env *env) {
         atomic_store(&env->driver, previous);
         return false;
     }
+    fr_permit_end(&env->permits.driver);
     return true;
 }
 
@@ -82,6 +95,7 @@ static void unlink_slot(fr_scope_slot *slot) {
 }
 
 static fr_scope *nest(fr_scope *scope, uint32_t where) {
+    end_permit(scope);
     scope->where =
         fr_scope_inherited(scope) | (where & ~(uint32_t)FR_MAY_BE_SKIPPED) | FR_IN_CALLBACK;
     scope->open_zones = 0;
@@ -112,6 +126,7 @@ fr_scope *fr_scope_enter(fr_env *env, fr_scope *outer, uint32_t where) {
 fr_scope *fr_scope_enter_async(fr_env *env, fr_scope *outer, uint32_t thread) {
     fr_scope *scope = save_scope(env, outer, thread);
     const uint32_t depth = scope->depth + 1;
+    fr_permit_end(fr_permit_at(env, thread));
     *scope = (fr_scope){env,
                         env->async_where,
                         .thread = thread,
@@ -164,6 +179,7 @@ static void update_loop_flag(fr_scope *scope) {
 /* What happens within an async callback, or on another thread, moves no row and needs no care. */
 void fr_scope_note_skipped(fr_scope *scope, uint32_t depth) {
     fr_env *env = scope->env;
+    end_permit(scope);
     if (!scope->drives || (scope->async_depth != 0 && scope->async_depth <= depth)) {
         if (env->owner != NULL) {
             env->owner->end_sends(env->registry, depth);
@@ -190,6 +206,7 @@ void fr_scopes_abandon(fr_env *env) {
     }
     env->owner->end_sends(env->registry, 0);
     if (drives) {
+        fr_permit_end(&env->permits.driver);
         env->threads[0].loops.count = 0;
         env->outside.where &= ~(uint32_t)(FR_IN_OWN_LOOP | (env->damaged ? 0 : FR_INTERRUPTED));
         atomic_store(&env->holds, 0);
@@ -201,6 +218,7 @@ void fr_scope_leave(fr_scope *scope, const fr_scope *outer) {
     if (FR_UNLIKELY(scope->depth != depth)) {
         fr_scope_note_skipped(scope, depth);
     }
+    end_permit(scope);
     const uint32_t interrupted = outer->env == scope->env ? scope->where & FR_INTERRUPTED : 0;
     if (scope->drives && (outer->env != scope->env || !outer->drives)) {
         fr_env_hold(scope->env, FR_HOLD_CALLBACK, false);

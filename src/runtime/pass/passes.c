@@ -190,6 +190,7 @@ FR_INLINE void append(fr_passes *passes, fr_pass *pass) {
     const bool shared = passes->env->thread_count > 1;
     note_return(passes);
     fr_passes_note_usage(passes, pass->query);
+    fr_permit_end(&passes->env->permits.driver);
     passes->world->backlog |= FR_BACKLOG_QUEUED;
     if (passes->last != NULL) {
         passes->last->next = pass;

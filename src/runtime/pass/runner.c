@@ -6,6 +6,7 @@
 
 void fr_runner_start(fr_runner *runner, fr_env *env, uint32_t thread) {
     runner->scope = fr_scope_enter_async(env, &runner->outer, thread);
+    runner->permit = fr_permit_at(env, thread);
     runner->traced = env->tracer.on;
     runner->view = (fr_view){.registry = env->registry, .thread = thread};
     runner->view.private_[FR_VIEW_POSITION] = FR_VIEW_IS_ASYNC;

@@ -35,6 +35,7 @@ static inline size_t fr_pass_load(const fr_pass *pass, size_t rows) {
 typedef struct fr_runner {
     fr_view view;
     fr_scope *scope;
+    fr_permit *permit;
     bool traced;
     fr_scope outer;
 } fr_runner;
@@ -63,6 +64,7 @@ FR_INLINE void fr_runner_take_pass(fr_runner *runner, const fr_pass *pass) {
     scope->caller.dt = pass->dt;
     scope->caller.author = pass->author;
     scope->access = pass->query;
+    fr_permit_end(runner->permit);
     scope->order.step = pass->step;
     scope->failure = pass->failure;
 }
