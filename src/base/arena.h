@@ -28,19 +28,24 @@ void fr_arena_pool_destroy(fr_arena_pool *pool);
 
 bool fr_arena_grow(fr_arena *arena, fr_arena_pool *pool, size_t size, size_t alignment);
 
-/* `size` is not 0. NULL if there is no memory. */
-FR_INLINE void *fr_arena_take(fr_arena *arena, fr_arena_pool *pool, size_t size, size_t alignment) {
-    size_t padding = (0 - (uintptr_t)arena->cursor) & (alignment - 1);
+/* `size` is not 0. NULL unless the present block has room. */
+FR_INLINE void *fr_arena_try_take(fr_arena *arena, size_t size, size_t alignment) {
+    const size_t padding = (0 - (uintptr_t)arena->cursor) & (alignment - 1);
     if (FR_UNLIKELY(size > arena->room || padding > arena->room - size)) {
-        if (!fr_arena_grow(arena, pool, size, alignment)) {
-            return NULL;
-        }
-        padding = (0 - (uintptr_t)arena->cursor) & (alignment - 1);
+        return NULL;
     }
     char *taken = arena->cursor + padding;
     arena->cursor = taken + size;
     arena->room -= padding + size;
     return taken;
+}
+
+/* NULL if there is no memory. */
+FR_INLINE void *fr_arena_take(fr_arena *arena, fr_arena_pool *pool, size_t size, size_t alignment) {
+    void *taken = fr_arena_try_take(arena, size, alignment);
+    return FR_LIKELY(taken != NULL) || !fr_arena_grow(arena, pool, size, alignment)
+               ? taken
+               : fr_arena_try_take(arena, size, alignment);
 }
 
 /* An array, with room for one more item, so that `count` may be 0. */

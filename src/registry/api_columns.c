@@ -196,17 +196,35 @@ FR_INLINE size_t find_access(const fr_query *query, fr_type type) {
     return index;
 }
 
-/* These two are for an ordinary view whose caller is vouched for. They call nothing but in their
+/* These three are for an ordinary view whose caller is vouched for. They call nothing but in their
  * last step, and so need no stack frame. */
 
-FR_INLINE void *declared_column(const fr_view *view, fr_type type, bool writes, const char *name) {
+FR_INLINE void *column_at(const fr_view *view, size_t index, fr_type type, bool writes,
+                          const char *name) {
     const uint32_t use = writes ? FR_USE_WRITE : FR_USE_READ;
-    const size_t index = find_access(fr_view_query(view), type);
     if (FR_UNLIKELY((fr_view_query(view)->access[index].uses & (use | FR_USE_SPARSE)) != use)) {
         return column_with_care(view, type, writes, name);
     }
-    const fr_column *column = fr_view_match(view)->columns[index];
+    const fr_match *match = fr_view_match(view);
+    if (FR_LIKELY(view->entities == match->handles &&
+                  !(writes && view->registry->components.stamping))) {
+        return match->columns[index].values;
+    }
+    const fr_column *column = match->columns[index].column;
     return FR_LIKELY(column != NULL) ? cells(view, column, 0, view->count, writes) : NULL;
+}
+
+/* A small view's work waits for the address. A branch for each of the first terms is predicted,
+ * where the result of a search is not. */
+FR_INLINE void *declared_column(const fr_view *view, fr_type type, bool writes, const char *name) {
+    const fr_query *query = fr_view_query(view);
+    if (query->access[0].type == type) {
+        return column_at(view, 0, type, writes, name);
+    }
+    if (query->access[1].type == type) {
+        return column_at(view, 1, type, writes, name);
+    }
+    return column_at(view, find_access(query, type), type, writes, name);
 }
 
 FR_INLINE void *declared_value(const fr_view *view, fr_type type, uint32_t row, bool writes,
@@ -220,7 +238,7 @@ FR_INLINE void *declared_value(const fr_view *view, fr_type type, uint32_t row, 
     if ((access->uses & FR_USE_SPARSE) != 0) {
         return sparse_value(view, access->component, row, writes);
     }
-    const fr_column *column = fr_view_match(view)->columns[index];
+    const fr_column *column = fr_view_match(view)->columns[index].column;
     return column != NULL ? cells(view, column, row, 1, writes) : NULL;
 }
 

@@ -27,6 +27,12 @@ static void announce_step(const fr_registry *registry, const fr_service *system,
     }
 }
 
+FR_INLINE void fetch_ahead(const fr_phase_call *call) {
+    fr_prefetch((uintptr_t)call->service, offsetof(fr_service, init));
+    fr_prefetch(call->state, 1);
+    fr_prefetch(call->query, offsetof(fr_query, access) + 1);
+}
+
 static void run_systems(fr_registry *registry, fr_scope *scope, const fr_scheduled *entry,
                         size_t phase) {
     const bool traced = registry->env.tracer.on;
@@ -35,11 +41,12 @@ static void run_systems(fr_registry *registry, fr_scope *scope, const fr_schedul
         fr_tracer_begin(&registry->env.tracer, 0, FR_ZONE_PIPELINE,
                         pipeline != NULL ? pipeline->name : "(unregistered)");
     }
-    for (size_t i = entry->calls[phase]; i < entry->calls[phase + 1]; i++) {
-        fr_service *service = registry->schedule.calls.items[i];
-        if (i + 1 < entry->calls[phase + 1]) {
-            fr_prefetch((uintptr_t)registry->schedule.calls.items[i + 1],
-                        offsetof(fr_service, init));
+    fr_phase_call *calls = registry->schedule.calls.items;
+    const fr_phase_call *end = calls + entry->calls[phase + 1];
+    for (fr_phase_call *call = calls + entry->calls[phase]; call < end; call++) {
+        fr_service *service = call->service;
+        if (FR_LIKELY(call + 1 < end)) {
+            fetch_ahead(call + 1);
         }
         announce_step(registry, service, phase);
         if (!service->registered || !service->enabled || (scope->where & FR_INTERRUPTED) != 0) {
@@ -54,6 +61,8 @@ static void run_systems(fr_registry *registry, fr_scope *scope, const fr_schedul
         }
         if (FR_UNLIKELY(scope->depth != 1)) {
             fr_scope_note_skipped(scope, 1);
+        } else {
+            call->query = registry->env.last_query;
         }
     }
     fr_trace_end(&registry->env.tracer);

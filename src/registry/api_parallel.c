@@ -5,9 +5,9 @@
 #include "stores/hierarchy/propagate.h"
 #include "stores/hierarchy/record_order.h"
 
-fr_result fr_query_each_async(fr_query *query, fr_view_fn fn, fr_context context) {
+static FR_NOINLINE fr_result queue_with_care(fr_query *query, fr_view_fn fn, fr_context context) {
     fr_call call;
-    if (!fr_call_begin_query(&call, query, FR_QUEUING_CALL, __func__)) {
+    if (!fr_call_begin_query(&call, query, FR_QUEUING_CALL, "fr_query_each_async")) {
         return fr_last_error();
     }
     fr_registry *registry = call.registry;
@@ -20,6 +20,18 @@ fr_result fr_query_each_async(fr_query *query, fr_view_fn fn, fr_context context
         fr_run_checked_pass(&call, query, context);
     }
     return fr_call_end(&call, result);
+}
+
+fr_result fr_query_each_async(fr_query *query, fr_view_fn fn, fr_context context) {
+    if (FR_UNLIKELY(query == NULL || fn == NULL || context.copy_size > 0)) {
+        return queue_with_care(query, fn, context);
+    }
+    fr_registry *registry = query->env->registry;
+    const fr_scope *scope = fr_call_scope(registry, FR_QUEUING_CALL);
+    return FR_LIKELY(scope != NULL &&
+                     fr_passes_try_queue(&registry->passes, scope, query, fn, context.data))
+               ? FR_OK
+               : queue_with_care(query, fn, FR_BORROW(context.data));
 }
 
 static fr_result check_reduce(const fr_reduce_desc *desc) {

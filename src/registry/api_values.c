@@ -111,7 +111,8 @@ FR_INLINE void *get(fr_registry *registry, fr_entity entity, fr_type type, bool 
              : !fr_passes_unfinished(&registry->passes) ||
                    !fr_passes_conflict(&registry->passes, component, FR_USAGE_COLUMN, writes))) {
         if (!writes) {
-            fr_permits_grant(&registry->env.permits, fr_permit_at(&registry->env, scope->thread), type);
+            fr_permits_grant(&registry->env.permits, fr_permit_at(&registry->env, scope->thread),
+                             type);
         }
         return value_of(registry, entity, component, writes);
     }

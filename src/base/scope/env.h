@@ -62,6 +62,7 @@ struct fr_env {
     fr_scope outside;     /* the driver's scope outside all callbacks */
     fr_thread_state *threads;
     _Atomic uint64_t step; /* the driver writes it; other threads read it to order their posts */
+    uintptr_t last_query;  /* that the driver asked for or ran; it may be gone */
     void (*on_error)(void *context, fr_result result, const char *message);
     void *error_context;
     const fr_env_owner *owner;

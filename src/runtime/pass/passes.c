@@ -185,11 +185,11 @@ static FR_NOINLINE void begin_pause(fr_passes *passes, const fr_pass *pass) {
     passes->pause_began = fr_os_now();
 }
 
-FR_INLINE void append(fr_passes *passes, fr_pass *pass) {
+FR_INLINE void append(fr_passes *passes, fr_pass *pass, const fr_query *query) {
     const fr_history *history = history_of(passes, pass);
     const bool shared = passes->env->thread_count > 1;
     note_return(passes);
-    fr_passes_note_usage(passes, pass->query);
+    fr_passes_note_usage(passes, query);
     fr_permit_end(&passes->env->permits.driver);
     passes->world->backlog |= FR_BACKLOG_QUEUED;
     if (passes->last != NULL) {
@@ -239,9 +239,43 @@ static fr_result take_look(fr_passes *passes, const fr_caller *caller, fr_query 
     return result;
 }
 
-FR_INLINE fr_result queue(fr_passes *passes, const fr_scope *scope, fr_query *query,
-                          const fr_entity *list, size_t list_count, fr_view_fn fn,
-                          fr_context context, fr_failure *failure) {
+/* It has its context and its look. */
+FR_INLINE void add(fr_passes *passes, const fr_scope *scope, fr_pass *pass, fr_query *query,
+                   fr_view_fn fn, fr_failure *failure) {
+    fr_query_note_user(query, scope, FR_USER_RUNS);
+    pass->next = NULL;
+    pass->query = query;
+    pass->fn = fn;
+    pass->timing = scope->caller.timing;
+    pass->dt = scope->caller.dt;
+    pass->author = scope->caller.author;
+    pass->failure = failure;
+    pass->step = fr_take_step(passes->env);
+    pass->float_mode = fr_float_mode_get();
+    append(passes, pass, query);
+}
+
+bool fr_passes_try_queue(fr_passes *passes, const fr_scope *scope, fr_query *query, fr_view_fn fn,
+                         void *context) {
+    if (FR_UNLIKELY((query->uses & (FR_USE_FILTER | FR_USE_WRITES_HIDDEN)) != 0 ||
+                    query->writes_lookup != NULL ||
+                    2 * (size_t)query->index >= passes->histories.count)) {
+        return false;
+    }
+    fr_pass *pass = fr_arena_try_take(&passes->arena, sizeof *pass, _Alignof(fr_pass));
+    if (FR_UNLIKELY(pass == NULL)) {
+        return false;
+    }
+    pass->context = context;
+    pass->look = (fr_look){.tick = passes->world->components->clock};
+    pass->list = NULL;
+    add(passes, scope, pass, query, fn, &passes->world->failure);
+    return true;
+}
+
+static fr_result queue(fr_passes *passes, const fr_scope *scope, fr_query *query,
+                       const fr_entity *list, size_t list_count, fr_view_fn fn, fr_context context,
+                       fr_failure *failure) {
     if (query->writes_lookup != NULL) {
         return fr_raise(FR_ERROR_ACCESS,
                         "query \"%s\" both writes %s and looks it up, so its views would race; "
@@ -263,19 +297,9 @@ FR_INLINE fr_result queue(fr_passes *passes, const fr_scope *scope, fr_query *qu
             return looked;
         }
     }
-    fr_query_note_user(query, scope, FR_USER_RUNS);
-    pass->next = NULL;
-    pass->query = query;
     pass->list = list;
     pass->list_count = list_count;
-    pass->fn = fn;
-    pass->timing = scope->caller.timing;
-    pass->dt = scope->caller.dt;
-    pass->author = scope->caller.author;
-    pass->failure = failure;
-    pass->step = fr_take_step(passes->env);
-    pass->float_mode = fr_float_mode_get();
-    append(passes, pass);
+    add(passes, scope, pass, query, fn, failure);
     return FR_OK;
 }
 
@@ -328,6 +352,19 @@ FR_INLINE bool has_grown(const fr_passes *passes, const fr_pass *pass, fr_histor
     return count_load(pass) > 2 * (size_t)history->rows;
 }
 
+/* A small pass is over too soon to wait for its first rows, or for where they are. */
+FR_INLINE void fetch_ahead(const fr_pass *next) {
+    if (next == NULL) {
+        return;
+    }
+    if (FR_LIKELY(next->query->match_count > 0)) {
+        fr_match_fetch(next->query, fr_match_at(next->query, 0));
+    }
+    if (next->next != NULL) {
+        fr_prefetch((uintptr_t)next->next->query->matches, (size_t)2 * FR_CACHE_LINE);
+    }
+}
+
 /* One after another on the driver, which costs less than any plan. It may leave some. */
 static void run_small(fr_passes *passes) {
     const bool shared = passes->env->thread_count > 1;
@@ -345,9 +382,7 @@ static void run_small(fr_passes *passes) {
             mode = pass->float_mode;
             fr_float_mode_set(mode);
         }
-        if (pass->next != NULL && pass->next->query->match_count > 0) {
-            fr_match_fetch(pass->next->query, fr_match_at(pass->next->query, 0));
-        }
+        fetch_ahead(pass->next);
         history->rows = (uint32_t)fr_pass_load(pass, fr_runner_run_whole(&runner, pass));
     }
     if (FR_UNLIKELY(mode != own_mode)) {

@@ -60,6 +60,9 @@ static inline bool fr_passes_unfinished(const fr_passes *passes) {
 /* Failures in the callback are noted in `failure`. */
 fr_result fr_passes_queue(fr_passes *passes, const fr_scope *scope, fr_query *query, fr_view_fn fn,
                           fr_context context, fr_failure *failure);
+/* The same with a borrowed context and the world's failure. False unless that is simple. */
+bool fr_passes_try_queue(fr_passes *passes, const fr_scope *scope, fr_query *query, fr_view_fn fn,
+                         void *context);
 /* Copies the list, which has no entity twice. Failures are the world's. */
 fr_result fr_passes_queue_listed(fr_passes *passes, const fr_scope *scope, fr_query *query,
                                  const fr_entity *list, size_t count, fr_view_fn fn,

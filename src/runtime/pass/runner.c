@@ -143,9 +143,11 @@ size_t fr_runner_run_whole(fr_runner *runner, const fr_pass *pass) {
         const fr_archetype *archetype = match->archetype;
         const uint32_t count = archetype->count;
         fr_view_enter(view, match);
-        fr_matches_fetch_ahead(query, match);
         match = fr_match_after(query, match);
-        if (count <= one_view && count <= archetype->chunk_rows) {
+        if (FR_LIKELY(left > 1)) {
+            fr_match_fetch(query, match);
+        }
+        if (FR_LIKELY(count <= one_view && count <= archetype->chunk_rows)) {
             fr_view_aim(view, (fr_span){{archetype->first_chunk, 0}, 0, count});
             fr_runner_call(runner, pass, offset);
             view->private_[FR_VIEW_SLICE]++;

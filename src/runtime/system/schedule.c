@@ -47,7 +47,8 @@ bool fr_schedule_update(fr_schedule *schedule, const fr_system_manager *systems)
             for (size_t k = 0; k < pipeline->systems.count; k++) {
                 fr_service *service = fr_systems_find_system(systems, pipeline->systems.items[k]);
                 if (service->stage == FR_SERVICE_BUILT && service->phases[phase] != NULL) {
-                    schedule->calls.items[schedule->calls.count++] = service;
+                    schedule->calls.items[schedule->calls.count++] =
+                        (fr_phase_call){service, .state = (uintptr_t)service->state};
                 }
             }
             entry->calls[phase + 1] = schedule->calls.count;

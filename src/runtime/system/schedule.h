@@ -13,6 +13,13 @@ typedef enum fr_frame_part {
     FR_PART_AFTER
 } fr_frame_part;
 
+/* One system's turn in a phase. The addresses only serve to fetch ahead, and may be stale. */
+typedef struct fr_phase_call {
+    fr_service *service;
+    uintptr_t state;
+    uintptr_t query; /* the last that it ran */
+} fr_phase_call;
+
 typedef struct fr_scheduled {
     fr_pipeline_id id;
     size_t calls[FR_PHASE_COUNT + 1]; /* where each phase's systems begin in fr_schedule.calls */
@@ -46,7 +53,7 @@ typedef struct fr_schedule {
         fr_scheduled *items;
         size_t count;
     } pipelines;
-    FR_ARRAY_OF(fr_service *) calls;
+    FR_ARRAY_OF(fr_phase_call) calls;
     uint64_t edits; /* of the system manager, when it was copied */
     double max_lag;
     bool catches_up;

@@ -8,7 +8,18 @@
 /* Puts the view before the first of its iteration. The cache must have been refreshed. */
 FR_INLINE void fr_view_start(fr_view *view, const fr_query *query, fr_look look) {
     fr_query_prepare(query);
-    *view = (fr_view){.registry = query->env->registry};
+    /* Member by member, as gcc would clear it with an instruction that is slow to start. */
+    view->registry = query->env->registry;
+    view->entities = NULL;
+    view->count = 0;
+    view->thread = 0;
+    view->offset = 0;
+    view->dt = 0;
+    view->private_[FR_VIEW_ARCHETYPE] = 0;
+    view->private_[FR_VIEW_MATCH] = 0;
+    view->private_[FR_VIEW_POSITION] = 0;
+    view->private_[FR_VIEW_CHUNK] = 0;
+    view->private_[FR_VIEW_LOOP] = 0;
     view->private_[FR_VIEW_QUERY] = (uintptr_t)query;
     fr_view_set_look(view, look);
 }

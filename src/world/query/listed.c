@@ -18,7 +18,7 @@ const fr_match *fr_listed_find_match(const fr_query *query, const fr_archetype *
 
 FR_INLINE void prefetch_values(const fr_query *query, const fr_listed_row *row) {
     for (uint32_t i = 0; row->match != NULL && i < query->access_count; i++) {
-        const fr_column *column = row->match->columns[i];
+        const fr_column *column = row->match->columns[i].column;
         if (column != NULL) {
             fr_prefetch((uintptr_t)fr_cell((fr_row){row->chunk, row->index}, column), 1);
         }

@@ -84,6 +84,18 @@ static void shift(const fr_query *query, uint32_t to, uint32_t begin, uint32_t e
     memmove(slot_at(query, to), slot_at(query, begin), (size_t)(end - begin) * query->match_bytes);
 }
 
+static void resolve(const fr_query *query, fr_match *match, fr_archetype *archetype) {
+    const fr_row first = {archetype->first_chunk, 0};
+    match->archetype = archetype;
+    match->handles = fr_handles(first);
+    for (uint32_t i = 0; i < query->access_count; i++) {
+        const fr_column *column = fr_column_of(archetype, query->access[i].type);
+        match->columns[i] = column != NULL && column->size > 0
+                                ? (fr_match_column){fr_cell(first, column), column}
+                                : (fr_match_column){0};
+    }
+}
+
 void fr_relisting_check(fr_relisting *relisting, fr_arrival *arrival) {
     fr_query *query = relisting->query;
     const fr_archetype *archetype = arrival->archetype;
@@ -97,7 +109,9 @@ void fr_relisting_check(fr_relisting *relisting, fr_arrival *arrival) {
         arrival->link.next = relisting->arrivals;
         relisting->arrivals = &arrival->link;
         relisting->arrival_count++;
-    } else if (listed && archetype->count == 0) {
+    } else if (listed && archetype->count > 0) {
+        resolve(query, slot_at(query, place), arrival->archetype);
+    } else if (listed) {
         shift(query, place, place + 1, query->match_count);
         query->match_count--;
         relisting->sweeps = ++relisting->departure_count == MOST_SINGLE_DEPARTURES;
@@ -116,14 +130,6 @@ static void sweep(fr_relisting *relisting) {
     }
     query->match_count -= gone;
     relisting->departure_count += gone;
-}
-
-static void resolve(const fr_query *query, fr_match *match, fr_archetype *archetype) {
-    match->archetype = archetype;
-    for (uint32_t i = 0; i < query->access_count; i++) {
-        const fr_column *column = fr_column_of(archetype, query->access[i].type);
-        match->columns[i] = column != NULL && column->size > 0 ? column : NULL;
-    }
 }
 
 static bool follows(const fr_link *a, const fr_link *b) {

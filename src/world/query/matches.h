@@ -41,12 +41,18 @@ FR_INLINE const fr_match *fr_matches_next(const fr_query *query, const fr_match 
 
 FR_INLINE void fr_match_fetch(const fr_query *query, const fr_match *match) {
     FR_PREFETCH(match->archetype);
-    for (uint32_t i = 0; i < query->access_count; i++) {
-        FR_PREFETCH(match->columns[i]);
+    uint32_t i = 0;
+    if (FR_LIKELY(query->access_count >= 2)) {
+        fr_prefetch((uintptr_t)match->columns[0].values, (size_t)2 * FR_CACHE_LINE);
+        fr_prefetch((uintptr_t)match->columns[1].values, (size_t)2 * FR_CACHE_LINE);
+        i = 2;
+    }
+    for (; FR_UNLIKELY(i < query->access_count); i++) {
+        FR_PREFETCH(match->columns[i].values);
     }
 }
 
-/* Precedes the views of a match. Their rows push the next one's archetype and columns out of the
+/* Precedes the views of a match. Their rows push the next one's archetype and values out of the
  * nearest cache, and a small view is over too soon to wait for those. */
 FR_INLINE void fr_matches_fetch_ahead(const fr_query *query, const fr_match *match) {
     const fr_match *next = fr_matches_next(query, match);

@@ -109,12 +109,14 @@ void fr_queries_note_changes(fr_queries *queries) {
          archetype = archetype->next_toggled) {
         fr_cached_archetype *cached = &queries->by_archetype.items[archetype->id];
         archetype->toggled = false;
-        if (cached->occupied == (archetype->count > 0)) {
+        const bool occupied = archetype->count > 0;
+        if (cached->occupied == occupied && !(occupied && archetype->relocated)) {
             continue;
         }
+        archetype->relocated = false;
         unlink_changed(queries, cached);
         *cached = (fr_cached_archetype){cached->arrival, ++queries->changes, queries->newest,
-                                        .occupied = !cached->occupied};
+                                        .occupied = occupied};
         if (queries->newest != 0) {
             queries->by_archetype.items[queries->newest - 1].newer = archetype->id + 1;
         }

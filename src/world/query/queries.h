@@ -2,8 +2,8 @@
  * archetype meets only the queries of its own types, and a new query only that type's archetypes.
  *
  * A query lists only its occupied archetypes, and catches up when it is next used. For that the
- * cache keeps the archetypes in the order in which they last filled or emptied, so a query that is
- * not used costs nothing. Catching up needs no memory. */
+ * cache keeps the archetypes in the order in which they last filled, emptied or moved, so a query
+ * that is not used costs nothing. Catching up needs no memory. */
 #ifndef FR_WORLD_QUERY_QUERIES_H
 #define FR_WORLD_QUERY_QUERIES_H
 
@@ -15,7 +15,7 @@
 /* What the cache knows about one archetype. */
 typedef struct fr_cached_archetype {
     fr_arrival arrival; /* its archetype is NULL while the id is free */
-    uint64_t changed;   /* `changes` when it last filled or emptied; 0: never */
+    uint64_t changed;   /* `changes` when it last filled, emptied or moved; 0: never */
     uint32_t older;     /* both are one more than an id, or 0 */
     uint32_t newer;
     bool occupied;
@@ -35,7 +35,7 @@ typedef struct fr_first_look {
 
 typedef struct fr_queries {
     fr_component_manager *components;
-    uint64_t changes; /* how often an archetype has filled or emptied */
+    uint64_t changes; /* how often an archetype has filled, emptied or moved */
     uint32_t newest;  /* one more than the id of the last to do so, or 0 */
     fr_map by_desc;
     fr_query_list all;

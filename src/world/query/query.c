@@ -141,7 +141,8 @@ fr_result fr_query_digest(fr_query *query, fr_component_manager *components,
         }
     }
     query->uses |= query->shows != 0 && query->written_bits != 0 ? FR_USE_WRITES_HIDDEN : 0;
-    query->match_bytes = (uint32_t)(sizeof(fr_match) + query->access_count * sizeof(fr_column *));
+    query->match_bytes =
+        (uint32_t)(sizeof(fr_match) + query->access_count * sizeof(fr_match_column));
     query->read_bits = (query->uses & FR_USE_FILTER) == 0 ? query->read_bits : 0;
     return FR_OK;
 }

@@ -30,10 +30,17 @@ typedef struct fr_access {
     fr_component *component;
 } fr_access;
 
+/* Both are NULL if the archetype lacks the type, or that is a tag. */
+typedef struct fr_match_column {
+    char *values; /* those of the first chunk */
+    const fr_column *column;
+} fr_match_column;
+
 /* An occupied archetype that a query matches. */
 typedef struct fr_match {
     fr_archetype *archetype;
-    const fr_column *columns[]; /* for each of the query's `access`; NULL if absent, or a tag */
+    const fr_entity *handles;  /* those of the first chunk */
+    fr_match_column columns[]; /* for each of the query's `access` */
 } fr_match;
 
 /* The rows of each match, and then of each group of matches: see world/query/written.h. */
@@ -105,8 +112,9 @@ static inline uint32_t fr_query_uses(const fr_query *query, fr_type type) {
     return access->uses;
 }
 
-/* For the driver. */
+/* For the driver. It also tells the frame what to fetch ahead for this system next time. */
 static inline void fr_query_note_user(fr_query *query, const fr_scope *scope, uint32_t use) {
+    query->env->last_query = (uintptr_t)query;
     fr_users_note(&query->users, &query->env->memory, scope->caller.reader, use);
 }
 

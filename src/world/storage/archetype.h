@@ -61,6 +61,7 @@ typedef struct fr_archetype {
     size_t chunk_bytes;
     uint64_t type_bits; /* fr_type_bit of each type */
     bool toggled;       /* whether it is in the manager's list of that name */
+    bool relocated;     /* whether its first chunk is another since queries last looked */
     struct fr_archetype *next_toggled;
     fr_link listed; /* scratch space, for a take or a restore */
     const fr_type *types;

@@ -42,7 +42,7 @@ typedef struct fr_component_manager {
     fr_archetype *root;     /* has no types and no rows */
     uint64_t version;       /* goes up whenever rows are added or removed */
     uint64_t watch_version; /* goes up whenever a type's watchers change */
-    fr_archetype *toggled;  /* those that became empty or occupied since queries last looked */
+    fr_archetype *toggled;  /* those that filled, emptied or moved since queries last looked */
     size_t occupied;
 
     /* By the index of a word of presence bits: bit n is set if that word is not 0 in a sparse type

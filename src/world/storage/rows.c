@@ -32,9 +32,25 @@ void fr_rows_release_chunk(fr_component_manager *manager, char *chunk, size_t by
     }
 }
 
-/* Follows each change to the count of rows, or to the chunks. */
-static void find_end(fr_archetype *archetype) {
-    archetype->first_chunk = archetype->chunks.count > 0 ? archetype->chunks.items[0] : NULL;
+static void tell_queries(fr_component_manager *manager, fr_archetype *archetype) {
+    if (!archetype->toggled) {
+        archetype->toggled = true;
+        archetype->next_toggled = manager->toggled;
+        manager->toggled = archetype;
+    }
+}
+
+/* Follows each change to the count of rows, or to the chunks. Queries hear of an empty archetype
+ * when it fills. */
+static void find_end(fr_component_manager *manager, fr_archetype *archetype) {
+    char *first_chunk = archetype->chunks.count > 0 ? archetype->chunks.items[0] : NULL;
+    if (FR_UNLIKELY(first_chunk != archetype->first_chunk)) {
+        archetype->first_chunk = first_chunk;
+        archetype->relocated = true;
+        if (archetype->count > 0) {
+            tell_queries(manager, archetype);
+        }
+    }
     if (archetype->count == archetype->capacity) {
         archetype->end = (fr_row){0};
         archetype->end_location = 0;
@@ -61,7 +77,7 @@ static void keep_chunks(fr_component_manager *manager, fr_archetype *archetype, 
     if (fewer) {
         fr_blocks_update(&manager->blocks, &manager->env->memory, archetype, false);
     }
-    find_end(archetype);
+    find_end(manager, archetype);
 }
 
 static void list_offsets(const fr_archetype *archetype, size_t *offsets) {
@@ -105,7 +121,7 @@ static bool resize_first_chunk(fr_component_manager *manager, fr_archetype *arch
     archetype->capacity = rows;
     archetype->move_ticks.count = 0; /* every row has moved */
     fr_blocks_update(&manager->blocks, &manager->env->memory, archetype, true);
-    find_end(archetype);
+    find_end(manager, archetype);
     return true;
 }
 
@@ -135,7 +151,7 @@ bool fr_rows_grow(fr_component_manager *manager, fr_archetype *archetype, size_t
         archetype->capacity += archetype->chunk_rows;
     }
     fr_blocks_update(&manager->blocks, memory, archetype, false);
-    find_end(archetype);
+    find_end(manager, archetype);
     return true;
 }
 
@@ -145,11 +161,7 @@ static void set_count(fr_component_manager *manager, fr_archetype *archetype, ui
     manager->version++;
     if (toggles) {
         manager->occupied = count > 0 ? manager->occupied + 1 : manager->occupied - 1;
-    }
-    if (toggles && !archetype->toggled) {
-        archetype->toggled = true;
-        archetype->next_toggled = manager->toggled;
-        manager->toggled = archetype;
+        tell_queries(manager, archetype);
     }
 }
 
@@ -188,7 +200,7 @@ void fr_rows_assign(fr_component_manager *manager, fr_archetype *archetype, uint
     }
     fr_stamp_moves(manager, archetype, position, count);
     set_count(manager, archetype, (uint32_t)fr_max(archetype->count, end));
-    find_end(archetype);
+    find_end(manager, archetype);
 }
 
 void fr_rows_remove_by_hooks(fr_component_manager *manager, fr_archetype *archetype,
@@ -202,7 +214,7 @@ void fr_rows_truncate(fr_component_manager *manager, fr_archetype *archetype, ui
         fr_stamp_archetype(manager, archetype, manager->clock);
     }
     if (manager->keeps_room) {
-        find_end(archetype);
+        find_end(manager, archetype);
         return;
     }
     /* One spare, so that a count that hovers at a chunk's edge does not allocate each time. */
@@ -235,9 +247,11 @@ bool fr_rows_move_chunk(fr_component_manager *manager, fr_archetype *archetype, 
     const size_t stamps = archetype->columns[0].stamps_offset;
     memcpy(chunk + stamps, old + stamps, archetype->chunk_bytes - stamps);
     archetype->chunks.items[number] = chunk;
+    /* Queries need not hear of it, as a checked view uses none of their addresses. */
+    archetype->first_chunk = archetype->chunks.items[0];
     manager->chunk_moved_at = manager->clock;
     fr_blocks_follow_chunk(&manager->blocks, &manager->env->memory, archetype, number);
-    find_end(archetype);
+    find_end(manager, archetype);
     return true;
 }
 
