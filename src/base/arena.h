@@ -40,7 +40,7 @@ FR_INLINE void *fr_arena_try_take(fr_arena *arena, size_t size, size_t alignment
     return taken;
 }
 
-/* NULL if there is no memory. */
+/* The same, but NULL only if there is no memory. */
 FR_INLINE void *fr_arena_take(fr_arena *arena, fr_arena_pool *pool, size_t size, size_t alignment) {
     void *taken = fr_arena_try_take(arena, size, alignment);
     return FR_LIKELY(taken != NULL) || !fr_arena_grow(arena, pool, size, alignment)

@@ -2,7 +2,7 @@
  * past the caches, which saves reading each line first and evicts nothing.
  *
  * A long copy waits for memory, and finding short ones keeps the processor busy. So both kinds are
- * put off, and each short one brings on a few lines of a long one. */
+ * put off. When the destination is cold, each short one brings on a few lines of a long one. */
 #ifndef FR_BASE_COLD_COPY_H
 #define FR_BASE_COLD_COPY_H
 

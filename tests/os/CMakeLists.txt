@@ -18,3 +18,11 @@ foreach(topic IN LISTS topics)
 endforeach()
 target_link_options(test_os_resize PRIVATE LINKER:--wrap=mremap)
 target_link_options(test_os_workers PRIVATE LINKER:--wrap=pthread_cond_wait)
+
+# A library that is loaded late has other thread-local storage than one that is linked.
+add_library(os_ended_driver MODULE ended_driver_game.c)
+target_link_libraries(os_ended_driver PRIVATE freyr::freyr)
+target_link_options(os_ended_driver PRIVATE LINKER:-Bsymbolic)
+freyr_add_test(test_os_ended_driver SOURCES ended_driver.c LIBRARIES ${CMAKE_DL_LIBS})
+target_compile_definitions(test_os_ended_driver PRIVATE GAME="$<TARGET_FILE:os_ended_driver>")
+add_dependencies(test_os_ended_driver os_ended_driver)

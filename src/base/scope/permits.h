@@ -1,6 +1,6 @@
 /* The types that each thread has been found free to read, so that a get need not check again. A
  * permit ends whenever the answer could change: when its thread enters or leaves a scope, or goes
- * on to another pass; and the driver's also when it queues one.
+ * on to another pass; and the driver's also when it queues one, or another thread takes over.
  *
  * A thread finds its permit by a key, as reaching a thread-local variable may take a call. */
 #ifndef FR_BASE_SCOPE_PERMITS_H

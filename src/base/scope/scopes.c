@@ -25,12 +25,12 @@ void fr_scopes_destroy(fr_env *env) {
     fr_release(&env->memory, env->threads, env->thread_count * sizeof *env->threads);
 }
 
-/* A thread that is only in an [any] call may have been the driver, and may be about to lose that.
- */
+/* A thread that is only in an [any] call may have the driver's key: it drove last, or it was given
+ * the memory of an ended thread that did. Another thread may be taking over meanwhile. */
 static void end_permit(const fr_scope *scope) {
     if (FR_LIKELY(scope->drives || scope->thread != 0)) {
         fr_permit_end(fr_permit_at(scope->env, scope->thread));
-    } else if (fr_is_driver(scope->env)) {
+    } else {
         fr_permit_withdraw(&scope->env->permits.driver);
     }
 }

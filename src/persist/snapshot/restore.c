@@ -132,7 +132,7 @@ static void commit_column(const restore *r, fr_image_table *table, uint32_t inde
     column->count = r->how->moves ? 0 : column->count;
 }
 
-/* Each step searches by stamps that only the later ones raise: columns with hooks by their own and
+/* Each step searches by stamps that no earlier one raises: columns with hooks by their own and
  * the handles', the handles by their own and the plain columns', and those by their own. */
 static void commit_table(const restore *r, fr_image_table *table) {
     fr_component_manager *manager = r->world->components;

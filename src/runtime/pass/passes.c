@@ -269,6 +269,7 @@ bool fr_passes_try_queue(fr_passes *passes, const fr_scope *scope, fr_query *que
     pass->context = context;
     pass->look = (fr_look){.tick = passes->world->components->clock};
     pass->list = NULL;
+    pass->list_count = 0;
     add(passes, scope, pass, query, fn, &passes->world->failure);
     return true;
 }

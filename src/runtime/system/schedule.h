@@ -17,7 +17,7 @@ typedef enum fr_frame_part {
 typedef struct fr_phase_call {
     fr_service *service;
     uintptr_t state;
-    uintptr_t query; /* the last that it ran */
+    uintptr_t query; /* fr_env.last_query, as it last left that */
 } fr_phase_call;
 
 typedef struct fr_scheduled {

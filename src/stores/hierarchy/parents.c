@@ -41,6 +41,7 @@ bool fr_parents_adopt(fr_store *store, fr_component *component) {
         }
         /* Or a get would find the type without values, and not try again. */
         fr_id_table_set(&components->by_type, &components->env->memory, component->type->id, NULL);
+        fr_permit_end(&components->env->permits.driver);
         return false;
     }
     for (fr_node_id id = 1; id < hierarchy->nodes.count; id++) {

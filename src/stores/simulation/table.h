@@ -24,7 +24,7 @@ typedef struct fr_state_entry {
 
     /* A log. It always has room for every holder of its type, so that a destroy needs no memory. */
     fr_component *component;     /* NULL while it is closed, or the registry lacks the type */
-    struct fr_state_entry *next; /* that type's next log */
+    struct fr_state_entry *next; /* that type's next log, or the next spare */
     fr_entity_array removed;
     size_t read;
     size_t holders;

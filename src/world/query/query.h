@@ -70,7 +70,7 @@ struct fr_query {
     fr_access access[FR_MAX_TERMS + 1]; /* ends with a zeroed one */
 
     fr_component_manager *components;
-    uint64_t relistings;     /* goes up whenever `matches` changes or moves */
+    uint64_t relistings;     /* goes up whenever a match comes or goes, or the array moves */
     uint64_t written_bits;   /* fr_type_bit of each type that it writes */
     uint64_t read_bits;      /* ... and reads in every row */
     uint64_t looked_up_bits; /* ... and looks up */

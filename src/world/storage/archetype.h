@@ -61,7 +61,7 @@ typedef struct fr_archetype {
     size_t chunk_bytes;
     uint64_t type_bits; /* fr_type_bit of each type */
     bool toggled;       /* whether it is in the manager's list of that name */
-    bool relocated;     /* whether its first chunk is another since queries last looked */
+    bool relocated;     /* whether queries have yet to hear that its first chunk is another */
     struct fr_archetype *next_toggled;
     fr_link listed; /* scratch space, for a take or a restore */
     const fr_type *types;

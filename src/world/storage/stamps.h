@@ -112,7 +112,8 @@ FR_INLINE void fr_stamp_moves(const fr_component_manager *manager, const fr_arch
 void fr_stamp_handles(const fr_component_manager *manager, const fr_archetype *archetype,
                       fr_row row);
 
-/* Notes that the row, which is at that location, holds another entity now. */
+/* Notes that the row, which is at that location, holds another entity now. A restore also notes
+ * so a row with an unread value, which spares the rest of its block. */
 FR_INLINE void fr_stamp_row(const fr_component_manager *manager, const fr_archetype *archetype,
                             fr_row row, uint32_t location) {
     if (FR_LIKELY(!manager->stamping)) {
