@@ -27,6 +27,10 @@ FR_INLINE bool leaf_precedes(const fr_leaf_entry *entry, size_t text_size, fr_pa
     return precedes(text_size, entry->last.key, entry->last.entity, pair);
 }
 
+FR_INLINE bool precedes_at(const fr_leaf *leaf, size_t at, size_t text_size, fr_pair pair) {
+    return precedes(text_size, leaf->keys[at], leaf->entities[at], pair);
+}
+
 FR_INLINE fr_place seek_as(const fr_pair_table *table, size_t text_size, fr_pair pair,
                            size_t first) {
     size_t count = table->leaves.count - first;
@@ -39,6 +43,12 @@ FR_INLINE fr_place seek_as(const fr_pair_table *table, size_t text_size, fr_pair
         !leaf_precedes(&entry[NEAR_LEAVES - 1], text_size, pair)) {
         count = NEAR_LEAVES;
     }
+    /* Each step waits for the last, and three numbers are compared as quickly as one. */
+    for (size_t quarter; text_size == 0 && (quarter = count / 4) > 0; count -= 3 * quarter) {
+        entry += quarter * ((size_t)leaf_precedes(&entry[quarter - 1], 0, pair) +
+                            leaf_precedes(&entry[2 * quarter - 1], 0, pair) +
+                            leaf_precedes(&entry[3 * quarter - 1], 0, pair));
+    }
     for (size_t half; (half = count / 2) > 0; count -= half) {
         entry += half & (0 - (size_t)leaf_precedes(&entry[half - 1], text_size, pair));
     }
@@ -50,10 +60,13 @@ FR_INLINE fr_place seek_as(const fr_pair_table *table, size_t text_size, fr_pair
         fr_prefetch((uintptr_t)&leaf->keys[i], 1);
         fr_prefetch((uintptr_t)&leaf->entities[i], 1);
     }
+    for (size_t quarter; text_size == 0 && (quarter = count / 4) > 0; count -= 3 * quarter) {
+        at += quarter * ((size_t)precedes_at(leaf, at + quarter - 1, 0, pair) +
+                         precedes_at(leaf, at + 2 * quarter - 1, 0, pair) +
+                         precedes_at(leaf, at + 3 * quarter - 1, 0, pair));
+    }
     for (size_t half; (half = count / 2) > 0; count -= half) {
-        const size_t probe = at + half - 1;
-        at += half &
-              (0 - (size_t)precedes(text_size, leaf->keys[probe], leaf->entities[probe], pair));
+        at += half & (0 - (size_t)precedes_at(leaf, at + half - 1, text_size, pair));
     }
     return (fr_place){(size_t)(entry - table->leaves.items), at};
 }
