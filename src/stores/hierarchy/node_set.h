@@ -18,7 +18,9 @@ static inline bool fr_node_set_has(const fr_node_set *set, uint32_t number) {
 }
 
 static inline void fr_node_set_add(fr_node_set *set, uint32_t number) {
-    set->summary.items[number / 4096] |= (uint64_t)1 << number / 64 % 64;
+    if (set->words.items[number / 64] == 0) {
+        set->summary.items[number / 4096] |= (uint64_t)1 << number / 64 % 64;
+    }
     set->words.items[number / 64] |= (uint64_t)1 << number % 64;
 }
 
