@@ -34,8 +34,10 @@ typedef struct fr_sparse_set {
     uint32_t group_bits;         /* a group has two to the power of this many */
     uint32_t place;              /* among the manager's sparse types */
     size_t count;
-    uint64_t version;              /* goes up whenever a holder comes or goes */
-    FR_ARRAY_OF(fr_stamp) stamps;  /* for each page of indices that `words` reaches */
+    FR_ARRAY_OF(fr_stamp) stamps; /* for each page of indices that `words` reaches */
+    /* Goes up whenever a holder comes or goes. Beside `count`, gcc would add to both as a vector.
+     */
+    uint64_t version;
     const fr_stamp_tree *written;  /* the manager's, by `place` */
     FR_ARRAY_OF(uint64_t) summary; /* a bit for each word that is not 0 */
     fr_link link;
