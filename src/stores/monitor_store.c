@@ -127,9 +127,7 @@ static void leave_unless_matching(fr_world *world, uint32_t index) {
         }
         const fr_entity entity = fr_entity_at(world->entities, index);
         const fr_archetype *next =
-            change != NULL
-                ? change->archetype
-                : fr_archetype_at(world->components, fr_location_of(world->entities, entity));
+            change != NULL ? change->archetype : fr_archetype_holding(world->components, entity);
         const bool stays = (change == NULL || change->survives) &&
                            fr_criteria_hold(&entry->criteria,
                                             fr_monitor_terms_held(entry, next, index) ^

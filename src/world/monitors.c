@@ -7,11 +7,6 @@ static fr_memory *memory_of(const fr_monitors *monitors) {
     return &monitors->components->env->memory;
 }
 
-static const fr_archetype *archetype_of(const fr_monitors *monitors, fr_entity entity) {
-    const fr_component_manager *components = monitors->components;
-    return fr_archetype_at(components, fr_location_of(components->entities, entity));
-}
-
 /* ---- Entering and leaving ---- */
 
 uint32_t fr_monitor_terms_held(const fr_monitor_entry *entry, const fr_archetype *archetype,
@@ -58,7 +53,7 @@ static bool matches(const fr_monitor_entry *entry, const fr_archetype *archetype
 
 /* Later monitors may build on what earlier ones made, so they leave first. */
 void fr_monitors_update(fr_monitors *monitors, fr_entity entity, uint64_t type_bits) {
-    const fr_archetype *archetype = archetype_of(monitors, entity);
+    const fr_archetype *archetype = fr_archetype_holding(monitors->components, entity);
     const uint32_t index = fr_index_of(entity);
     for (size_t i = monitors->all.count; i > 0; i--) {
         fr_monitor_entry *entry = monitors->all.items[i - 1];
@@ -77,7 +72,7 @@ void fr_monitors_update(fr_monitors *monitors, fr_entity entity, uint64_t type_b
 }
 
 void fr_monitors_before_loss(fr_monitors *monitors, fr_entity entity, const fr_component *lost) {
-    const fr_archetype *archetype = archetype_of(monitors, entity);
+    const fr_archetype *archetype = fr_archetype_holding(monitors->components, entity);
     const uint32_t index = fr_index_of(entity);
     for (size_t i = monitors->all.count; i > 0; i--) {
         fr_monitor_entry *entry = monitors->all.items[i - 1];
@@ -133,7 +128,8 @@ static void update_watches(fr_monitors *monitors, const fr_monitor_entry *entry)
 }
 
 static void enter_if_matching(fr_monitors *monitors, fr_monitor_entry *entry, fr_entity entity) {
-    if (matches(entry, archetype_of(monitors, entity), fr_index_of(entity), NULL)) {
+    if (matches(entry, fr_archetype_holding(monitors->components, entity), fr_index_of(entity),
+                NULL)) {
         fr_monitor_set(monitors, entry, entity, true);
     }
 }

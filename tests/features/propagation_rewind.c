@@ -8,15 +8,9 @@ enum {
     SNAPSHOTS = 2
 };
 
-static void add_up(void *world, const void *local, const void *parent_world, void *context) {
-    (void)context;
-    *(int *)world = *(const int *)local + (parent_world != NULL ? *(const int *)parent_world : 0);
-}
-
 static void propagate_scores(fr_registry *registry, void *self, float dt) {
     (void)self, (void)dt;
-    verify_ok(fr_hierarchy_propagate(
-        registry, &(fr_propagate_desc){FR_ID(Health), FR_ID(Score), add_up, NULL}));
+    verify_ok(propagate_health(registry));
 }
 
 /* Bits 0 and 1 of `sparse` are for Health and Score. */

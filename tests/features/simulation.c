@@ -1,6 +1,7 @@
 /* What simulation systems have yet to read rewinds with the world. Each scenario plays up to a
  * moment, is carried over that moment in every way there is, and must then see the same. */
 #include "behaviour.h"
+#include "tree.h"
 
 typedef void (*action)(fr_registry *r);
 
@@ -305,15 +306,8 @@ static void a_closed_log_stays_closed(fr_registry *r) {
 
 /* ---- Propagation ---- */
 
-static void add_up(void *world, const void *local, const void *parent, void *context) {
-    (void)context;
-    ((Score *)world)->value =
-        ((const Health *)local)->value + (parent != NULL ? ((const Score *)parent)->value : 0);
-}
-
 static void propagate(fr_registry *r) {
-    verify_ok(
-        fr_hierarchy_propagate(r, &(fr_propagate_desc){FR_ID(Health), FR_ID(Score), add_up, NULL}));
+    verify_ok(propagate_health(r));
     for (size_t i = 0; i < COUNT_OF(entities); i++) {
         note("%d", score_of(r, entities[i]));
     }

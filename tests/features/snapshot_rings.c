@@ -81,11 +81,6 @@ static void a_ring_too_large_for_the_caches_holds_every_byte(fr_registry *r) {
 
 /* ---- With a simulation ---- */
 
-static void add_up(void *world, const void *local, const void *parent_world, void *context) {
-    (void)context;
-    *(int *)world = *(const int *)local + (parent_world != NULL ? *(const int *)parent_world : 0);
-}
-
 /* It ends with a write that its readers have yet to see. */
 static void play_tick(fr_registry *registry, void *self, float dt) {
     (void)self, (void)dt;
@@ -93,8 +88,7 @@ static void play_tick(fr_registry *registry, void *self, float dt) {
     size_t count = 0;
     verify_ok(fr_component_removed(registry, FR_ID(Health), &lost, &count));
     verify_ok(fr_query_each(FR_QUERY(registry, FR_CHANGED(Health)), ignore_view, NULL));
-    verify_ok(fr_hierarchy_propagate(
-        registry, &(fr_propagate_desc){FR_ID(Health), FR_ID(Score), add_up, NULL}));
+    verify_ok(propagate_health(registry));
     FR_GET_MUT(registry, fr_entity_seek(registry, 0), Health)->value++;
 }
 
@@ -122,16 +116,12 @@ static void a_steady_simulation_rolls_back_without_allocating(fr_registry *r) {
     }
 }
 
-static void count_changed(const fr_view *view, void *context) {
-    *(uint32_t *)context += view->count;
-}
-
-static uint32_t changes_read;
+static atomic_size_t changes_read;
 
 static void read_changes(fr_registry *registry, void *self, float dt) {
     (void)self, (void)dt;
     changes_read = 0;
-    verify_ok(fr_query_each(FR_QUERY(registry, FR_CHANGED(Owned)), count_changed, &changes_read));
+    verify_ok(fr_query_each(FR_QUERY(registry, FR_CHANGED(Owned)), count_rows, &changes_read));
 }
 
 static void unread_values_that_come_back_cost_the_ring_only_their_rows(fr_registry *r) {

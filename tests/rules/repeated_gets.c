@@ -92,16 +92,12 @@ static void a_pass_has_only_its_own_lookups(fr_registry *r) {
     }
 }
 
-static void heal(const fr_view *view, void *context) {
-    (void)context;
-    FR_COLUMN_MUT(view, Health)->value++;
-}
-
 static void the_driver_waits_for_each_pass_that_writes(fr_registry *r) {
     target = create_health(r, 0);
     for (int i = 0; i < 5; i++) {
         expect_health(r, i);
-        assert_ok(fr_query_each_async(FR_QUERY(r, FR_WRITE(Health)), heal, FR_NO_CONTEXT));
+        assert_ok(
+            fr_query_each_async(FR_QUERY(r, FR_WRITE(Health)), increment_health, FR_NO_CONTEXT));
     }
     expect_health(r, 5);
 }

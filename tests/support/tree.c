@@ -19,6 +19,17 @@ fr_entity add_chain(fr_registry *registry, size_t depth, fr_entity *leaf) {
     return root;
 }
 
+static void add_up(void *world, const void *local, const void *parent, void *context) {
+    (void)context;
+    ((Score *)world)->value =
+        ((const Health *)local)->value + (parent != NULL ? ((const Score *)parent)->value : 0);
+}
+
+fr_result propagate_health(fr_registry *registry) {
+    return fr_hierarchy_propagate(registry,
+                                  &(fr_propagate_desc){FR_ID(Health), FR_ID(Score), add_up, NULL});
+}
+
 static void note_subtree(fr_registry *registry, fr_entity entity) {
     note("%d", health_of(registry, entity));
     fr_entity child = fr_entity_first_child(registry, entity);

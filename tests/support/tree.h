@@ -9,6 +9,9 @@ fr_entity add_child(fr_registry *registry, fr_entity parent, int health);
 /* A chain whose Health values are all 1. Returns its root. */
 fr_entity add_chain(fr_registry *registry, size_t depth, fr_entity *leaf);
 
+/* Propagates a node's Health, plus its parent's Score, to its Score. */
+fr_result propagate_health(fr_registry *registry);
+
 /* The subtree reads like this: "1 ( 2 ( 3 ) 4 )". Needs an empty journal. */
 #define assert_tree(registry, root, expected) assert_string_equal(tree_of(registry, root), expected)
 const char *tree_of(fr_registry *registry, fr_entity root);

@@ -5,8 +5,7 @@
 #include "world/storage/values.h"
 
 static const fr_archetype *archetype_of_member(const fr_part *part, size_t place) {
-    return fr_archetype_at(part->world->components,
-                           fr_location_of(part->world->entities, part->entities.items[place]));
+    return fr_archetype_holding(part->world->components, part->entities.items[place]);
 }
 
 typedef struct value_visitor {

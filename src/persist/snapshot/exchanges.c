@@ -17,10 +17,6 @@ typedef struct comparison {
     fr_entity *arrivals;
 } comparison;
 
-static const fr_archetype *archetype_of(const fr_world *world, fr_entity entity) {
-    return fr_archetype_at(world->components, fr_location_of(world->entities, entity));
-}
-
 /* Drops the entities that are in the archetype now, and gives how many are left. */
 static size_t keep_strangers(const fr_world *world, const fr_archetype *archetype,
                              fr_entity *entities, size_t count) {
@@ -28,7 +24,7 @@ static size_t keep_strangers(const fr_world *world, const fr_archetype *archetyp
     for (size_t i = 0; i < count; i++) {
         const fr_entity entity = entities[i];
         entities[kept] = entity;
-        kept += archetype_of(world, entity) != archetype;
+        kept += fr_archetype_holding(world->components, entity) != archetype;
     }
     return kept;
 }
@@ -150,8 +146,8 @@ bool fr_exchanges_plan(const fr_exchanges *exchanges, const fr_suspects *suspect
 static void notify_losses(const fr_world *world, const fr_archetype *old, const fr_entity *entities,
                           uint32_t count) {
     for (uint32_t first = 0, end = 0; first < count; first = end) {
-        const fr_archetype *now = archetype_of(world, entities[first]);
-        while (end < count && archetype_of(world, entities[end]) == now) {
+        const fr_archetype *now = fr_archetype_holding(world->components, entities[first]);
+        while (end < count && fr_archetype_holding(world->components, entities[end]) == now) {
             end++;
         }
         for (uint32_t c = 1; c <= old->type_count; c++) {

@@ -213,8 +213,7 @@ static fr_result copy_outside_value(fr_field_reader *reader, const fr_component 
 static fr_result copy_outside_values(fr_field_reader *reader) {
     const fr_component_manager *components = reader->scene->world->components;
     const fr_entity entity = fr_scene_entity_of(reader->scene, reader->owner);
-    const fr_archetype *archetype =
-        fr_archetype_at(components, fr_location_of(components->entities, entity));
+    const fr_archetype *archetype = fr_archetype_holding(components, entity);
     fr_result result = FR_OK;
     for (uint32_t i = 1; result == FR_OK && i <= archetype->type_count; i++) {
         result = copy_outside_value(reader, archetype->columns[i].component);

@@ -182,9 +182,7 @@ static fr_result follow_route(const fr_edits *edits, const fr_edit *edit, size_t
     fr_world *world = scene->world;
     const fr_entity entity = fr_scene_entity_of(scene, edit->node);
     const fr_component *parents = scene->names->hierarchy->parents;
-    route way = {world, entity,
-                 fr_archetype_at(world->components, fr_location_of(world->entities, entity)),
-                 total};
+    route way = {world, entity, fr_archetype_holding(world->components, entity), total};
     fr_result result = FR_OK;
     if (edit->moves && parents != NULL) {
         result = take_edge(&way, &(fr_value){parents->type->id, NULL}, 1, false);

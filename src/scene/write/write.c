@@ -60,8 +60,7 @@ static void write_value(fr_draft *draft, block *within, const fr_component *comp
 static void write_components(fr_draft *draft, block *entry, uint32_t node, bool in_prefabs) {
     const fr_component_manager *components = draft->writer.components;
     const fr_entity entity = draft->outline.nodes.items[node].entity;
-    const fr_archetype *archetype =
-        fr_archetype_at(components, fr_location_of(components->entities, entity));
+    const fr_archetype *archetype = fr_archetype_holding(components, entity);
     const fr_link *sparse = fr_sparse_may_hold(components, fr_index_of(entity))
                                 ? fr_sparse_types_of(components, fr_index_of(entity))
                                 : NULL;

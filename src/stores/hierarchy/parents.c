@@ -124,8 +124,7 @@ fr_result fr_parents_set(fr_hierarchy *hierarchy, fr_entity child, fr_entity par
         /* Replacing the value may need an edge, but must not fail once the link has changed. */
         fr_edge *edge = NULL;
         const fr_result found =
-            fr_edge_get(world->components,
-                        fr_archetype_at(world->components, fr_location_of(world->entities, child)),
+            fr_edge_get(world->components, fr_archetype_holding(world->components, child),
                         &(fr_value){parents->type->id, NULL}, 1, false, &edge);
         if (found != FR_OK) {
             return found;

@@ -92,8 +92,7 @@ static FR_NOINLINE fr_result find_sparse_edge(const cloning *job, size_t index,
 static fr_result find_edge(const cloning *job, size_t index, fr_edge **edge) {
     fr_component_manager *components = job->world->components;
     const fr_clone *clone = job->clone;
-    fr_archetype *target =
-        fr_archetype_at(components, fr_location_of(components->entities, job->set.sources[index]));
+    fr_archetype *target = fr_archetype_holding(components, job->set.sources[index]);
     fr_result result = FR_OK;
     if (fr_column_of(target, clone->dropped_tag) != NULL) {
         result =

@@ -19,8 +19,7 @@ static fr_result plan_moves(migration *job) {
     fr_batch_of_moves_begin(world);
     for (size_t i = 0; i < total; i++) {
         fr_move move = {NULL, &world->listed.items[i], 1};
-        fr_archetype *source =
-            fr_archetype_at(world->components, fr_location_of(world->entities, *move.entities));
+        fr_archetype *source = fr_archetype_holding(world->components, *move.entities);
         const fr_result found =
             fr_edge_get(world->components, source, &job->value, 1, job->removes, &move.edge);
         if (found != FR_OK) {

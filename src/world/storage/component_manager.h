@@ -91,6 +91,11 @@ FR_INLINE fr_archetype *fr_archetype_at(const fr_component_manager *manager, uin
     return fr_block_at(&manager->blocks, location)->archetype;
 }
 
+FR_INLINE fr_archetype *fr_archetype_holding(const fr_component_manager *manager,
+                                             fr_entity entity) {
+    return fr_archetype_at(manager, fr_location_of(manager->entities, entity));
+}
+
 FR_INLINE fr_row fr_row_of(const fr_component_manager *manager, uint32_t location) {
     return fr_row_in(fr_block_at(&manager->blocks, location), location);
 }
