@@ -227,6 +227,43 @@ static void many_types_are_all_found_and_trimmed(fr_registry *r) {
     assert_int_equal(after.store_bytes, empty.store_bytes);
 }
 
+/* The types in use share rows and columns of the masks, which wrap after 4,096. */
+static void among_thousands_of_types_an_entity_has_just_its_own(fr_registry *r) {
+    enum {
+        TYPES = 4200,
+        USED = 8,
+        ENTITIES = 3
+    };
+    static const size_t used[USED] = {0, 1, 63, 64, 129, 4095, 4096, 4161};
+    for (size_t i = 0; i < TYPES; i++) {
+        make_sparse(r, numbered_type(i, 0));
+    }
+    fr_entity entities[ENTITIES];
+    size_t counts[ENTITIES] = {0};
+    for (size_t i = 0; i < ENTITIES; i++) {
+        entities[i] = fr_entity_create(r, NULL, 0);
+    }
+    uint64_t random = 5;
+    for (int step = 0; step < 2000; step++) {
+        const uint32_t who = test_random_below(&random, ENTITIES);
+        const fr_type type = numbered_type(used[test_random_below(&random, USED)], 0);
+        if (fr_entity_has(r, entities[who], type)) {
+            assert_ok(fr_entity_remove(r, entities[who], type));
+            counts[who]--;
+        } else if (counts[who] < 2) {
+            assert_ok(fr_entity_add(r, entities[who], &(fr_value){type, NULL}, 1));
+            counts[who]++;
+        } else if (step % 4 == 0) {
+            assert_ok(fr_entity_destroy(r, entities[who]));
+            entities[who] = fr_entity_create(r, NULL, 0);
+            counts[who] = 0;
+        }
+        for (size_t i = 0; i < ENTITIES; i++) {
+            assert_int_equal(fr_entity_types(r, entities[i], NULL, 0), counts[i]);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(adding_and_removing_one_moves_no_row),
@@ -240,6 +277,7 @@ int main(void) {
         TEST(an_instance_has_its_prefabs_values_and_its_own_handles),
         TEST(an_entitys_types_are_listed_by_name),
         TEST(many_types_are_all_found_and_trimmed),
+        TEST(among_thousands_of_types_an_entity_has_just_its_own),
     };
     return RUN_SUITE(tests);
 }

@@ -35,6 +35,14 @@ typedef struct fr_vacancy_listener {
 
 #define FR_HIDERS 2
 
+/* The sparse types in which some word of presence bits is not 0. Their places are laid out in rows
+ * of 64, and each such type sets the bit of its column and that of its row, modulo 64. So only the
+ * crossings have to be looked at, however many types there are. */
+typedef struct fr_sparse_mask {
+    uint64_t columns;
+    uint64_t rows;
+} fr_sparse_mask;
+
 typedef struct fr_component_manager {
     fr_env *env;
     fr_entity_manager *entities; /* whose records follow the rows */
@@ -45,9 +53,7 @@ typedef struct fr_component_manager {
     fr_archetype *toggled;  /* those that filled, emptied or moved since queries last looked */
     size_t occupied;
 
-    /* By the index of a word of presence bits: bit n is set if that word is not 0 in a sparse type
-     * whose place is n, or n plus a multiple of 64. */
-    FR_ARRAY_OF(uint64_t) sparse_masks;
+    FR_ARRAY_OF(fr_sparse_mask) sparse_masks; /* by the index of a word of presence bits */
     FR_ARRAY_OF(fr_component *) sparse_types; /* with gaps */
     size_t sparse_gaps;
     fr_stamp_tree sparse_written; /* by place */

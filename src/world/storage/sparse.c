@@ -36,17 +36,49 @@ fr_link *fr_sparse_sort(fr_link *list) {
     return list != NULL && list->next != NULL ? fr_list_sort(list, name_precedes) : list;
 }
 
+/* The types at the crossings of a mask, in no useful order. */
+typedef struct crossings {
+    fr_sparse_mask mask;
+    size_t row;
+    uint64_t left; /* the columns of that row that are yet to come */
+} crossings;
+
+FR_INLINE crossings crossings_of(fr_sparse_mask mask) {
+    return (crossings){mask, mask.rows != 0 ? fr_lowest_bit(mask.rows) : 0,
+                       mask.rows != 0 ? mask.columns : 0};
+}
+
+/* NULL after the last. */
+FR_INLINE fr_component *next_crossing(const fr_component_manager *manager, crossings *walk) {
+    while (walk->left != 0) {
+        const size_t place = walk->row * 64 + fr_lowest_bit(walk->left);
+        if (place >= manager->sparse_types.count) {
+            return NULL;
+        }
+        walk->left &= walk->left - 1;
+        if (walk->left == 0) {
+            const uint64_t later = walk->mask.rows >> walk->row % 64 >> 1;
+            walk->row = later != 0 ? walk->row + 1 + fr_lowest_bit(later)
+                                   : (walk->row | 63) + 1 + fr_lowest_bit(walk->mask.rows);
+            walk->left = walk->mask.columns;
+        }
+        if (manager->sparse_types.items[place] != NULL) {
+            return manager->sparse_types.items[place];
+        }
+    }
+    return NULL;
+}
+
 fr_link *fr_sparse_types_of(const fr_component_manager *manager, uint32_t index) {
+    if (!fr_sparse_may_hold(manager, index)) {
+        return NULL;
+    }
     fr_link *list = NULL;
-    for (uint64_t bits =
-             fr_sparse_may_hold(manager, index) ? manager->sparse_masks.items[index / 64] : 0;
-         bits != 0; bits &= bits - 1) {
-        for (size_t i = fr_lowest_bit(bits); i < manager->sparse_types.count; i += 64) {
-            fr_component *component = manager->sparse_types.items[i];
-            if (component != NULL && fr_sparse_has(component, index)) {
-                component->set.link.next = list;
-                list = &component->set.link;
-            }
+    crossings walk = crossings_of(manager->sparse_masks.items[index / 64]);
+    for (fr_component *component; (component = next_crossing(manager, &walk)) != NULL;) {
+        if (fr_sparse_has(component, index)) {
+            component->set.link.next = list;
+            list = &component->set.link;
         }
     }
     return fr_sparse_sort(list);
@@ -117,16 +149,30 @@ bool fr_sparse_reserve(fr_component_manager *manager, fr_component *component,
     return true;
 }
 
+static bool any_fills(const fr_component_manager *manager, fr_sparse_mask among, size_t word) {
+    crossings walk = crossings_of(among);
+    for (const fr_component *other; (other = next_crossing(manager, &walk)) != NULL;) {
+        if (word < other->set.words.count && other->set.words.items[word] != 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void fr_sparse_word_toggled(fr_component_manager *manager, fr_component *component, size_t word) {
     fr_sparse_set *set = &component->set;
+    fr_sparse_mask *mask = &manager->sparse_masks.items[word];
+    const uint64_t column = fr_index_bit(set->place);
+    const uint64_t row = fr_index_bit(set->place / 64);
     set->summary.items[word / 64] ^= fr_index_bit((uint32_t)word);
-    bool any = set->words.items[word] != 0;
-    for (size_t i = set->place % 64; !any && i < manager->sparse_types.count; i += 64) {
-        const fr_component *other = manager->sparse_types.items[i];
-        any = other != NULL && word < other->set.words.count && other->set.words.items[word] != 0;
+    if (set->words.items[word] != 0) {
+        *mask = (fr_sparse_mask){mask->columns | column, mask->rows | row};
+        return;
     }
-    uint64_t *mask = &manager->sparse_masks.items[word];
-    *mask = any ? *mask | fr_index_bit(set->place) : *mask & ~fr_index_bit(set->place);
+    mask->columns &=
+        any_fills(manager, (fr_sparse_mask){column, mask->rows}, word) ? UINT64_MAX : ~column;
+    mask->rows &=
+        any_fills(manager, (fr_sparse_mask){mask->columns, row}, word) ? UINT64_MAX : ~row;
 }
 
 static bool group_is_empty(const fr_sparse_set *set, size_t group) {

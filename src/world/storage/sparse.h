@@ -55,7 +55,8 @@ FR_INLINE void fr_sparse_stamp_raise(const fr_component *component, uint32_t ind
 
 /* False for most entities that have none, and never for one that has some. */
 FR_INLINE bool fr_sparse_may_hold(const fr_component_manager *manager, uint32_t index) {
-    return index / 64 < manager->sparse_masks.count && manager->sparse_masks.items[index / 64] != 0;
+    return index / 64 < manager->sparse_masks.count &&
+           manager->sparse_masks.items[index / 64].columns != 0;
 }
 
 /* In order of name, linked through scratch space in the types: one such list exists at a time. */
