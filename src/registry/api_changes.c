@@ -2,6 +2,7 @@
  * each entity first try to make it at once: see world/change/change.h. */
 #include "registry/submit.h"
 #include "stores/hierarchy/link_commands.h"
+#include "stores/hierarchy/parents.h"
 #include "world/change/change.h"
 #include "world/change/command_types.h"
 #include "world/change/if_alive.h"
@@ -159,6 +160,9 @@ fr_result fr_resource_remove(fr_registry *registry, fr_type type) {
 }
 
 fr_result fr_entity_set_parent(fr_registry *registry, fr_entity child, fr_entity parent) {
+    if (is_at_rest(registry) && fr_parents_try_set(&registry->hierarchy, child, parent)) {
+        return FR_OK;
+    }
     fr_call call;
     if (!fr_call_begin(&call, registry, FR_ASYNC_CALL, __func__)) {
         return fr_last_error();

@@ -35,7 +35,7 @@ size_t fr_linked_nodes(const fr_hierarchy *hierarchy) {
     return count;
 }
 
-bool fr_hierarchy_reserve(fr_hierarchy *hierarchy, fr_node_id last) {
+bool fr_hierarchy_grow(fr_hierarchy *hierarchy, fr_node_id last) {
     fr_world *world = hierarchy->store.world;
     fr_memory *memory = &world->env->memory;
     const size_t count = (size_t)last + 1;

@@ -87,8 +87,13 @@ bool fr_hierarchy_contains(const fr_hierarchy *hierarchy, fr_node_id root, fr_no
 /* How many nodes there are up to the last linked one, however long the table once became. */
 size_t fr_linked_nodes(const fr_hierarchy *hierarchy);
 
+bool fr_hierarchy_grow(fr_hierarchy *hierarchy, fr_node_id last);
+
 /* Makes room for the nodes up to `last`. False if there is no memory. */
-bool fr_hierarchy_reserve(fr_hierarchy *hierarchy, fr_node_id last);
+static inline bool fr_hierarchy_reserve(fr_hierarchy *hierarchy, fr_node_id last) {
+    return FR_LIKELY(last < hierarchy->nodes.count) || fr_hierarchy_grow(hierarchy, last);
+}
+
 /* `child` is a root, and both have room. */
 void fr_hierarchy_attach(fr_hierarchy *hierarchy, fr_node_id child, fr_node_id parent);
 void fr_hierarchy_detach(fr_hierarchy *hierarchy, fr_node_id child);

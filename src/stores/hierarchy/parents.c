@@ -134,6 +134,20 @@ fr_result fr_parents_set(fr_hierarchy *hierarchy, fr_entity child, fr_entity par
     return fr_change_add(world, child, &(fr_value){parents->type->id, &given}, 1);
 }
 
+bool fr_parents_try_set(fr_hierarchy *hierarchy, fr_entity child, fr_entity parent) {
+    const fr_entity_manager *entities = hierarchy->store.world->entities;
+    const fr_node_id id = fr_node_id_of(child);
+    const fr_node_id parent_id = fr_node_id_of(parent);
+    if (hierarchy->parents != NULL || fr_location_of(entities, child) < FR_SLOT_BARE ||
+        fr_location_of(entities, parent) < FR_SLOT_BARE ||
+        fr_hierarchy_contains(hierarchy, id, parent_id) ||
+        !fr_hierarchy_reserve(hierarchy, (fr_node_id)fr_max(id, parent_id))) {
+        return false;
+    }
+    relink(hierarchy, id, parent_id);
+    return true;
+}
+
 /* ---- Restores and loads ---- */
 
 bool fr_parents_plan_relink(fr_hierarchy *hierarchy, fr_node_id id, bool will_have_parent) {

@@ -22,6 +22,10 @@ bool fr_parents_keep(fr_hierarchy *hierarchy);
 /* Makes `child` the last child of `parent`, or a root. Both exist, and would close no cycle. */
 fr_result fr_parents_set(fr_hierarchy *hierarchy, fr_entity child, fr_entity parent);
 
+/* The same for any handles, at rest. False, having changed nothing, unless it runs none of the
+ * game's code and cannot be refused. */
+bool fr_parents_try_set(fr_hierarchy *hierarchy, fr_entity child, fr_entity parent);
+
 /* These three are for the table in world/store.h. */
 bool fr_parents_adopt(fr_store *store, fr_component *component);
 bool fr_parents_plan_gain(fr_store *store, const fr_type_change *change, size_t total);
