@@ -6,6 +6,10 @@
 #include "stores/hierarchy/propagation.h"
 #include "world/change/change.h"
 #include "world/change/clone.h"
+#include "world/change/prefetch.h"
+
+/* How many nodes of a tree are fetched before it is destroyed. */
+#define FETCHED_NODES 32U
 
 /* ---- Destroying and cloning ---- */
 
@@ -34,10 +38,33 @@ static fr_entity next_child(const fr_store *store, fr_entity entity, fr_entity p
     return id != 0 ? fr_node_entity(hierarchy, id) : FR_NO_ENTITY;
 }
 
+/* Each destroy would wait for memory in turn, and a small tree is gone before the hardware has
+ * found out where it lies. */
+static void fetch_tree(const fr_hierarchy *hierarchy, fr_node_id root) {
+    const fr_world *world = hierarchy->store.world;
+    fr_node_id ids[FETCHED_NODES];
+    size_t count = 0;
+    for (fr_node_id id = root; id != 0 && count < FETCHED_NODES;
+         id = fr_hierarchy_next(hierarchy, root, id)) {
+        ids[count++] = id;
+        FR_PREFETCH(fr_record_at(world->entities, id - 1));
+        FR_PREFETCH(&hierarchy->first_destroyed.items[id]);
+        FR_PREFETCH(&hierarchy->group_versions.items[id / FR_LINK_GROUP_NODES]);
+    }
+    fr_propagations_fetch(hierarchy, root);
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t location = fr_record_location(fr_record_at(world->entities, ids[i] - 1));
+        if (fr_location_has_row(location)) {
+            fr_prefetch_row(world->components, location);
+        }
+    }
+}
+
 /* Children first, and without a stack: each one that goes makes its next sibling the first. */
 static void destroy_dependants(fr_store *store, fr_entity entity) {
     const fr_hierarchy *hierarchy = (fr_hierarchy *)store;
     const fr_node_id root = fr_node_id_of(entity);
+    fetch_tree(hierarchy, root);
     for (fr_node_id id = root;;) {
         const fr_node node = fr_node_at(hierarchy, id);
         if (node.first_child != 0) {

@@ -2,7 +2,7 @@
 
 bool fr_node_order_reserve_ids(fr_node_order *order, fr_memory *memory, size_t end) {
     return fr_node_set_reserve(&order->unplaced, memory, end) &&
-           FR_EXTEND(memory, &order->positions, end);
+           FR_EXTEND(memory, &order->root_sizes, end) && FR_EXTEND(memory, &order->positions, end);
 }
 
 bool fr_node_order_reserve_entries(fr_node_order *order, fr_memory *memory, size_t more) {
@@ -67,15 +67,17 @@ void fr_node_order_close_gaps(fr_node_order *order) {
 void fr_node_order_trim(fr_node_order *order, fr_memory *memory, uint32_t end) {
     fr_node_order_close_gaps(order);
     order->positions.count = end;
+    order->root_sizes.count = end;
     FR_SHRINK(memory, &order->entries);
     FR_SHRINK(memory, &order->parents);
     FR_SHRINK(memory, &order->sizes);
     FR_SHRINK(memory, &order->positions);
+    FR_SHRINK(memory, &order->root_sizes);
     fr_node_set_truncate(&order->unplaced, memory, end);
 }
 
 size_t fr_node_order_bytes(const fr_node_order *order) {
     return FR_ARRAY_BYTES(&order->entries) + FR_ARRAY_BYTES(&order->parents) +
            FR_ARRAY_BYTES(&order->sizes) + FR_ARRAY_BYTES(&order->positions) +
-           fr_node_set_bytes(&order->unplaced);
+           FR_ARRAY_BYTES(&order->root_sizes) + fr_node_set_bytes(&order->unplaced);
 }

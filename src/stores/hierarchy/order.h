@@ -13,6 +13,7 @@
 #include "stores/hierarchy/node_set.h"
 
 #define FR_NO_PARENT UINT32_MAX
+#define FR_MOST_ROOT_SIZE (FR_STRESS ? 3U : UINT8_MAX)
 
 /* All that computing a node needs. */
 typedef struct fr_order_entry {
@@ -31,7 +32,10 @@ typedef struct fr_node_order {
     size_t gaps;
     /* By node id, and with room for all that take part. */
     FR_ARRAY_OF(uint32_t) positions; /* 0 if it is not placed */
-    fr_node_set unplaced;            /* all that take part and are not placed, and perhaps others */
+    /* Of a placed node that has no parent, the size if that fits; otherwise 0. Roots lie far apart,
+     * so a search of them would read all of `parents` and `sizes`. */
+    FR_ARRAY_OF(uint8_t) root_sizes;
+    fr_node_set unplaced; /* all that take part and are not placed, and perhaps others */
 } fr_node_order;
 
 /* The position after the last. */
@@ -66,6 +70,13 @@ static inline void fr_node_order_set_end(fr_node_order *order, size_t end) {
     order->sizes.count = end;
 }
 
+FR_INLINE void fr_node_order_set_size(fr_node_order *order, fr_node_id id, uint32_t size) {
+    const uint32_t position = order->positions.items[id];
+    const bool small_root = order->parents.items[position] == 0 && size <= FR_MOST_ROOT_SIZE;
+    order->sizes.items[position] = size;
+    order->root_sizes.items[id] = small_root ? (uint8_t)size : 0;
+}
+
 /* A parent that is placed has its last position already. */
 FR_INLINE void fr_node_order_put(fr_node_order *order, uint32_t position, fr_order_entry entry,
                                  fr_node_id parent, uint32_t size) {
@@ -73,8 +84,8 @@ FR_INLINE void fr_node_order_put(fr_node_order *order, uint32_t position, fr_ord
     order->entries.items[position] =
         (fr_order_entry){entry.world, entry.local, entry.id, parent_at};
     order->parents.items[position] = parent;
-    order->sizes.items[position] = size;
     order->positions.items[entry.id] = position;
+    fr_node_order_set_size(order, entry.id, size);
 }
 
 /* These three add at the end, in reserved room. The entries that are added between opening and
@@ -88,8 +99,7 @@ FR_INLINE void fr_node_order_open(fr_node_order *order, fr_order_entry entry, fr
 }
 
 static inline void fr_node_order_close(fr_node_order *order, fr_node_id id) {
-    const uint32_t position = order->positions.items[id];
-    order->sizes.items[position] = fr_node_order_end(order) - position;
+    fr_node_order_set_size(order, id, fr_node_order_end(order) - order->positions.items[id]);
 }
 
 void fr_node_order_move(fr_node_order *order, fr_node_id id, fr_node_id parent);

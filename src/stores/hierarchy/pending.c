@@ -1,7 +1,7 @@
 #include "stores/hierarchy/pending.h"
 
 #include "stores/hierarchy/addresses.h"
-#include "world/storage/delta.h"
+#include "stores/hierarchy/written_rows.h"
 #include "world/storage/ticks.h"
 
 typedef struct pending_search {
@@ -14,8 +14,7 @@ typedef struct pending_search {
 } pending_search;
 
 FR_INLINE bool takes_part(const pending_search *search, fr_node_id id) {
-    return id != 0 && id <= search->world->entities->prepared &&
-           fr_takes_part(search->state, search->world, id);
+    return fr_id_takes_part(search->state, search->world, id);
 }
 
 /* Only for a node that takes part. */
@@ -47,52 +46,14 @@ static fr_result find_archetypes(const pending_search *search) {
     return result;
 }
 
-static void note_changed_rows(const pending_search *search, const fr_entity *handles,
-                              size_t count) {
-    fr_propagation *state = search->state;
-    const uint32_t *positions = search->order->positions.items;
-    const size_t ids = search->order->positions.count;
-    const uint64_t since = search->since;
-    for (size_t i = 0; i < count; i++) {
-        const fr_node_id id = fr_index_of(handles[i]) + 1;
-        if (*fr_changed_at(state->local, id - 1) <= since || id >= ids) {
-            continue;
-        }
-        if (FR_LIKELY(positions[id] != 0)) {
-            fr_node_set_add(&state->changed, positions[id]);
-        } else {
-            fr_node_set_add(&state->marked, id);
-        }
-    }
-}
-
-/* Counts the rows that may have been written, and perhaps notes those that were. A row that moved
- * brings its change along. */
-static size_t visit_changed_rows(const pending_search *search, bool note) {
-    const fr_component_manager *components = search->world->components;
-    size_t count = 0;
-    FR_EACH_STAMPED (id, &components->written, search->since) {
-        const fr_archetype *archetype = components->archetypes.items[id];
-        if (archetype == NULL || !fr_query_matches_archetype(search->state->query, archetype)) {
-            continue;
-        }
-        const fr_column *local = fr_column_of(archetype, search->state->local->type->id);
-        fr_delta delta = fr_delta_since(components, archetype, local, search->since);
-        while (fr_delta_next(&delta)) {
-            count += delta.rows.count;
-            note_changed_rows(search, fr_handles(delta.rows.row), note ? delta.rows.count : 0);
-        }
-    }
-    return count;
-}
-
 static size_t count_rows(const fr_query *query) {
     fr_query_refresh(query);
     return fr_matches_rows(query);
 }
 
-/* Notes the changed rows, unless it is better to read the order from the top. */
-static fr_result search_blocks(const pending_search *search, bool *from_the_top) {
+/* Searches the written rows, unless it is better to read the order from the top. */
+static fr_result search_blocks(const pending_search *search, fr_ranges *ranges,
+                               const fr_scope *scope, bool *from_the_top) {
     fr_propagation *state = search->state;
     if (state->local->sparse) {
         *from_the_top = search->since == 0 || fr_sparse_stamp(state->local) > search->since;
@@ -103,16 +64,20 @@ static fr_result search_blocks(const pending_search *search, bool *from_the_top)
         return result;
     }
     fr_addresses_update(state, search->world);
-    const size_t written = search->since != 0 ? visit_changed_rows(search, false) : 0;
-    *from_the_top = search->since == 0 || (written > search->order->entries.count / 2 &&
-                                           written > count_rows(state->query) / 2);
-    if (!*from_the_top && written > 0) {
-        if (!fr_node_set_reserve(&state->changed, search->memory, search->order->entries.count)) {
-            return fr_no_memory();
-        }
-        visit_changed_rows(search, true);
+    if (search->since == 0) {
+        *from_the_top = true;
+        return FR_OK;
     }
-    return FR_OK;
+    if (!fr_written_rows_list(state, search->world, search->since)) {
+        return fr_no_memory();
+    }
+    const size_t written = fr_written_rows_total(state);
+    *from_the_top =
+        written > search->order->entries.count / 2 && written > count_rows(state->query) / 2;
+    return *from_the_top || written == 0 ||
+                   fr_written_rows_search(search->hierarchy, state, search->since, ranges, scope)
+               ? FR_OK
+               : fr_no_memory();
 }
 
 static void mark_unplaced_changes(const pending_search *search) {
@@ -242,7 +207,8 @@ static bool list_from_the_top(const pending_search *search, uint32_t end) {
     return true;
 }
 
-fr_result fr_pending_find(const fr_hierarchy *hierarchy, fr_propagation *state, uint64_t since) {
+fr_result fr_pending_find(const fr_hierarchy *hierarchy, fr_propagation *state, uint64_t since,
+                          fr_ranges *ranges, const fr_scope *scope) {
     fr_world *world = hierarchy->store.world;
     fr_node_order *order = &state->order;
     const pending_search search = {hierarchy, world, &world->env->memory, state, order, since};
@@ -255,14 +221,14 @@ fr_result fr_pending_find(const fr_hierarchy *hierarchy, fr_propagation *state, 
     }
     const uint32_t end = fr_node_order_end(order);
     bool from_the_top = false;
-    const fr_result result = search_blocks(&search, &from_the_top);
+    state->subtrees.count = 0;
+    const fr_result result = search_blocks(&search, ranges, scope, &from_the_top);
     if (result != FR_OK) {
         return result;
     }
     if (from_the_top) {
         mark_unplaced_changes(&search);
     }
-    state->subtrees.count = 0;
     const bool listed = place_marked(&search) &&
                         (from_the_top ? list_from_the_top(&search, end) : list_noted(&search)) &&
                         list_run(&search, end, fr_node_order_end(order) - end);

@@ -8,6 +8,9 @@
 #define PIECES_PER_THREAD 32U
 /* How many entities before its turn an entity's values are fetched. */
 #define LOOKAHEAD (FR_STRESS ? 2U : 16U)
+/* The entries that say where those are come earlier still: in a long run, and in short ones. */
+#define ENTRIES_AHEAD 40
+#define RUNS_AHEAD 4
 
 typedef struct propagate_job {
     const fr_world *world;
@@ -65,29 +68,42 @@ FR_INLINE void compute_entry(const propagate_job *job, fr_scope *scope,
     compute(job, scope, entry->id, entry->world, entry->local, parent);
 }
 
-FR_INLINE void fetch_values(const fr_order_entry *entry) {
-    FR_PREFETCH(entry->local);
-    FR_PREFETCH_TO_WRITE(entry->world);
+/* The next entry whose values are to be fetched. After the last it stays there. */
+typedef struct cursor {
+    const fr_order_entry *entry;
+    const fr_order_entry *stop;
+    const fr_entry_run *next_run;
+} cursor;
+
+FR_INLINE void fetch_next(cursor *ahead, const fr_order_entry *entries, const fr_entry_run *end) {
+    if (FR_UNLIKELY(ahead->entry == ahead->stop)) {
+        const fr_entry_run *run = ahead->next_run;
+        if (run == end) {
+            return;
+        }
+        if (end - run > RUNS_AHEAD) {
+            fr_prefetch((uintptr_t)&entries[run[RUNS_AHEAD].first], (size_t)5 * FR_CACHE_LINE);
+        }
+        *ahead = (cursor){entries + run->first, entries + run->first + run->count, run + 1};
+    }
+    fr_prefetch_near(ahead->entry, ENTRIES_AHEAD * (ptrdiff_t)sizeof *entries);
+    FR_PREFETCH(ahead->entry->local);
+    FR_PREFETCH_TO_WRITE(ahead->entry->world);
+    ahead->entry++;
 }
 
-/* A long run fetches ahead in itself. Its first entries are fetched some runs before. */
+/* One entry's values are fetched for each that is computed, as a burst would wait for room. */
 static FR_NOINLINE void compute_rows(const propagate_job *job, fr_scope *scope,
                                      const fr_entry_run *run, const fr_entry_run *end) {
     const fr_order_entry *entries = job->state->order.entries.items;
-    for (const fr_entry_run *ahead = run; run < end; run++) {
-        for (; ahead < end && ahead->before < run->before + LOOKAHEAD; ahead++) {
-            for (uint32_t i = 0; i < fr_min(ahead->count, LOOKAHEAD); i++) {
-                fetch_values(&entries[ahead->first + i]);
-            }
-        }
+    cursor ahead = {.next_run = run};
+    for (uint32_t i = 0; i < LOOKAHEAD; i++) {
+        fetch_next(&ahead, entries, end);
+    }
+    for (; run < end; run++) {
         const fr_order_entry *entry = entries + run->first;
-        const fr_order_entry *stop = entry + run->count;
-        for (const fr_order_entry *last = stop - fr_min(run->count, LOOKAHEAD); entry < last;
-             entry++) {
-            fetch_values(entry + LOOKAHEAD);
-            compute_entry(job, scope, entries, entry);
-        }
-        for (; entry < stop; entry++) {
+        for (const fr_order_entry *stop = entry + run->count; entry < stop; entry++) {
+            fetch_next(&ahead, entries, end);
             compute_entry(job, scope, entries, entry);
         }
     }
@@ -207,8 +223,10 @@ static bool cut_subtrees(fr_propagation *state, fr_memory *memory, uint32_t piec
         const fr_entry_run run = state->subtrees.items[i];
         const uint32_t end = run.first + run.count;
         for (uint32_t first = run.first, next; first < end; first = next) {
-            const bool is_trunk = sizes[first] > (trunk < piece ? piece : share);
-            next = first + (is_trunk ? 1 : sizes[first]);
+            /* What is left of a run may be taken whole, unread. */
+            const uint32_t size = end - first > piece ? sizes[first] : end - first;
+            const bool is_trunk = size > (trunk < piece ? piece : share);
+            next = first + (is_trunk ? 1 : size);
             /* Between siblings lie only whole subtrees, which then need no looking at. */
             if (!is_trunk && end - first > piece && parents[first + piece] == parents[first]) {
                 next = first + piece;
@@ -251,7 +269,7 @@ fr_result fr_propagate(fr_hierarchy *hierarchy, fr_ranges *ranges, const fr_scop
     const uint64_t since = state->fn == desc->fn || state->fn == NULL
                                ? fr_clock_horizon(world->components, state->since)
                                : 0;
-    result = fr_pending_find(hierarchy, state, since);
+    result = fr_pending_find(hierarchy, state, since, ranges, scope);
     if (result != FR_OK) {
         return result;
     }

@@ -17,6 +17,8 @@ static void shrink(fr_propagation *state, fr_memory *memory, uint32_t end) {
     fr_node_set_truncate(&state->marked, memory, end);
     fr_node_order_trim(&state->order, memory, end);
     fr_node_set_truncate(&state->changed, memory, 0);
+    FR_RELEASE_ARRAY(memory, &state->written);
+    FR_RELEASE_ARRAY(memory, &state->found);
     FR_RELEASE_ARRAY(memory, &state->subtrees);
     FR_RELEASE_ARRAY(memory, &state->trunk);
     FR_RELEASE_ARRAY(memory, &state->branches);
@@ -78,6 +80,18 @@ void fr_propagations_reparent(fr_hierarchy *hierarchy, fr_node_id id, fr_node_id
     for (size_t i = 0; i < hierarchy->propagations.count; i++) {
         fr_propagation_mark(&hierarchy->propagations.items[i], id);
         fr_node_order_unplace(&hierarchy->propagations.items[i].order, parent);
+    }
+}
+
+void fr_propagations_fetch(const fr_hierarchy *hierarchy, fr_node_id id) {
+    for (size_t i = 0; i < hierarchy->propagations.count; i++) {
+        const fr_node_order *order = &hierarchy->propagations.items[i].order;
+        const uint32_t position = fr_node_order_position(order, id);
+        if (position != 0) {
+            fr_prefetch((uintptr_t)&order->entries.items[position], (size_t)4 * FR_CACHE_LINE);
+            FR_PREFETCH(&order->parents.items[position]);
+            FR_PREFETCH(&order->sizes.items[position]);
+        }
     }
 }
 
@@ -157,7 +171,8 @@ size_t fr_propagations_bytes(const fr_hierarchy *hierarchy) {
     for (size_t i = 0; i < hierarchy->propagations.count; i++) {
         const fr_propagation *state = &hierarchy->propagations.items[i];
         bytes += fr_node_set_bytes(&state->marked) + fr_node_order_bytes(&state->order) +
-                 fr_node_set_bytes(&state->changed) + FR_ARRAY_BYTES(&state->subtrees) +
+                 fr_node_set_bytes(&state->changed) + FR_ARRAY_BYTES(&state->written) +
+                 FR_ARRAY_BYTES(&state->found) + FR_ARRAY_BYTES(&state->subtrees) +
                  FR_ARRAY_BYTES(&state->trunk) + FR_ARRAY_BYTES(&state->branches) +
                  FR_ARRAY_BYTES(&state->stamped);
     }

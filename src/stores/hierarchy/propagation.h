@@ -3,17 +3,22 @@
 #ifndef FR_STORES_HIERARCHY_PROPAGATION_H
 #define FR_STORES_HIERARCHY_PROPAGATION_H
 
+#include "stores/hierarchy/entry_runs.h"
 #include "stores/hierarchy/order.h"
 #include "world/storage/sparse.h"
 
-/* Consecutive entries of the order. */
-typedef struct fr_entry_run {
-    uint32_t first;
+/* Neighbouring rows in which the local value may have changed. */
+typedef struct fr_written_rows {
+    const fr_entity *handles;
     uint32_t count;
-    uint32_t before; /* entries in the earlier runs of its list */
-} fr_entry_run;
+    uint32_t before; /* rows in the earlier items of its list */
+} fr_written_rows;
 
-typedef FR_ARRAY_OF(fr_entry_run) fr_entry_runs;
+/* What a piece of the search through those rows leaves for the driver. */
+typedef struct fr_found_run {
+    uint32_t first; /* a position; the id of a node to mark; 0 at the end */
+    uint32_t count; /* of entries; 0 for a node to mark; at the end, 1 if the piece gave up */
+} fr_found_run;
 
 /* All simulation systems share one state for a pair of types, and everyone else another. */
 #define FR_SIMULATION_READER 1U
@@ -34,6 +39,8 @@ typedef struct fr_propagation {
     /* Scratch space. */
     fr_query *query;     /* of the archetypes that have both types, sparse ones aside */
     fr_node_set changed; /* by position */
+    FR_ARRAY_OF(fr_written_rows) written;
+    FR_ARRAY_OF(fr_found_run) found;
     fr_entry_runs subtrees;
     fr_entry_runs trunk;
     fr_entry_runs branches;
@@ -58,6 +65,11 @@ FR_INLINE bool fr_takes_part(const fr_propagation *state, const fr_world *world,
            fr_node_has_type(world, state->world, id, location);
 }
 
+/* The same for any id. */
+FR_INLINE bool fr_id_takes_part(const fr_propagation *state, const fr_world *world, fr_node_id id) {
+    return id != 0 && id <= world->entities->prepared && fr_takes_part(state, world, id);
+}
+
 /* Finds the state, or starts one. It stays where it is until the next is started. */
 fr_result fr_propagation_get(fr_hierarchy *hierarchy, const fr_propagate_desc *desc,
                              uint64_t reader, fr_propagation **state);
@@ -69,6 +81,8 @@ void fr_propagation_mark(fr_propagation *state, fr_node_id id);
 
 /* The entity is about to have this parent, or none, instead of another. */
 void fr_propagations_reparent(fr_hierarchy *hierarchy, fr_node_id id, fr_node_id parent);
+/* Starts to fetch what unplacing a small tree will touch. */
+void fr_propagations_fetch(const fr_hierarchy *hierarchy, fr_node_id id);
 /* These three are for the table in world/store.h. */
 bool fr_propagations_plan_gain(fr_store *store, const fr_type_change *change, size_t total);
 void fr_propagations_gain(fr_store *store, const fr_type_change *change);

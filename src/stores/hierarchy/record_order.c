@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "stores/hierarchy/pending.h"
-
 #define ENOUGH_TOPS 256U
 #define MOST_LEVELS 16U
 
