@@ -1,6 +1,7 @@
 #include "stores/index/index.h"
 
 #include "stores/index/radix.h"
+#include "stores/index/rank_sort.h"
 #include "world/storage/values.h"
 
 /* Sorting afresh beats editing the table once one entity in this many has changed, ... */
@@ -218,58 +219,68 @@ static void read_any(refresh *job, fr_index_page *page, uint64_t slots) {
     }
 }
 
-/* Where a block's first key is, or NULL unless its rows have the type and belong in the index. */
+/* Where the first key of the block that begins there is, or NULL unless its rows have the type and
+ * belong in the index. */
 static const char *keys_in_block(const fr_index *index, uint32_t location) {
-    const char *values = fr_value_in_table(index->component, location & ~FR_LOCATION_MASK);
+    const char *values = fr_value_in_table(index->component, location);
     return values != NULL &&
                    (fr_archetype_at(index->world->components, location)->hides & index->skips) == 0
                ? values + index->field.offset
                : NULL;
 }
 
-/* The same for a field of one number. Most entities were listed before, and share a block with the
- * one before them; read_any takes the others. */
-FR_INLINE void read_numbers(refresh *job, fr_index_page *page, uint64_t slots, fr_key_encoding kind,
-                            uint32_t size) {
+/* For a field of one number: reads the slots that are listed and lie in the same block as the first
+ * of them, as most do. Stops at another, and gives those that are left. If the table is to be
+ * sorted afresh it takes their keys, and otherwise adds those that changed to `changed`. */
+FR_INLINE uint64_t read_block(refresh *job, fr_index_page *page, uint64_t slots, uint64_t *changed,
+                              fr_key_encoding kind, uint32_t size, bool sorts) {
     const fr_index *index = job->index;
-    const fr_entity_manager *entities = index->world->components->entities;
-    if (FR_UNLIKELY(page->first + FR_MARK_PAGE_SLOTS > entities->prepared)) {
-        read_any(job, page, slots);
-        return;
-    }
-    const fr_record *records = fr_record_at(entities, page->first);
+    const fr_record *records = fr_record_at(index->world->components->entities, page->first);
+    const uint32_t block = fr_record_location(&records[fr_lowest_bit(slots)]) & ~FR_LOCATION_MASK;
+    const char *keys = keys_in_block(index, block);
     const size_t stride = index->component->size;
-    const bool sorts = job->changes > job->most_edits;
-    uint32_t block = UINT32_MAX;
-    const char *keys = NULL;
-    uint64_t others = 0;
     size_t changes = 0;
-    EACH_BIT (slot, slots) {
-        const uint32_t location = fr_record_location(&records[slot]);
-        if (FR_UNLIKELY(location >> FR_LOCATION_BITS != block)) {
-            block = location >> FR_LOCATION_BITS;
-            keys = keys_in_block(index, location);
+    uint64_t differing = 0;
+    for (; keys != NULL && slots != 0; slots &= slots - 1) {
+        const size_t slot = fr_lowest_bit(slots);
+        const uint32_t row = fr_record_location(&records[slot]) - block;
+        if (FR_UNLIKELY(row > FR_LOCATION_MASK ||
+                        records[slot].generation != page->generations[slot])) {
+            break;
         }
-        if (FR_UNLIKELY(keys == NULL || records[slot].generation != page->generations[slot])) {
-            others |= (uint64_t)1 << slot;
-            continue;
-        }
-        const uint64_t key =
-            fr_key_encode(kind, size, keys + (location & FR_LOCATION_MASK) * stride);
+        const uint64_t key = fr_key_encode(kind, size, keys + row * stride);
         if (sorts) {
             changes += key != page->keys[slot];
             page->keys[slot] = key;
         } else {
-            others |= (uint64_t)(key != page->keys[slot]) << slot;
+            differing |= (uint64_t)(key != page->keys[slot]) << slot;
         }
     }
     job->changes += changes;
+    *changed |= differing;
+    return slots;
+}
+
+/* read_any takes what is new, gone or sparse, and the changes that edit the table. */
+FR_INLINE void read_numbers(refresh *job, fr_index_page *page, uint64_t slots, fr_key_encoding kind,
+                            uint32_t size) {
+    const bool has_records =
+        page->first + FR_MARK_PAGE_SLOTS <= job->index->world->components->entities->prepared;
+    uint64_t others = has_records ? 0 : slots;
+    while (has_records && slots != 0) {
+        const uint64_t left = job->changes > job->most_edits
+                                  ? read_block(job, page, slots, &others, kind, size, true)
+                                  : read_block(job, page, slots, &others, kind, size, false);
+        const uint64_t refused = left == slots ? slots & (0 - slots) : 0;
+        others |= refused;
+        slots = left ^ refused;
+    }
     if (others != 0) {
         read_any(job, page, others);
     }
 }
 
-static void read_slots(refresh *job, fr_index_page *page, uint64_t slots) {
+static FR_NOINLINE void read_slots(refresh *job, fr_index_page *page, uint64_t slots) {
     const fr_key_field *field = &job->index->field;
     if (field->count > 1 || field->kind == FR_KEY_TEXT) {
         read_any(job, page, slots);
@@ -286,19 +297,18 @@ static void read_slots(refresh *job, fr_index_page *page, uint64_t slots) {
 
 /* In order of entity index. */
 FR_INLINE size_t gather_pairs(const fr_index *index, uint32_t key_count, fr_pair *restrict pairs) {
-    size_t count = 0;
+    fr_pair *next = pairs;
     for (size_t number = 0; number < index->marks.pages.count; number++) {
         const fr_index_page *page = (const fr_index_page *)index->marks.pages.items[number];
         for (size_t slot = 0; page != NULL && slot < FR_MARK_PAGE_SLOTS; slot++) {
-            const fr_entity entity =
-                (fr_entity)page->generations[slot] << 32 | (page->first + slot);
-            for (uint32_t i = 0; entity >> 32 != 0 && i < key_count; i++) {
-                pairs[count] = (fr_pair){page->keys[slot * key_count + i], entity};
-                count += is_listed_under(index, pairs[count].key);
+            const fr_entity generation = page->generations[slot];
+            for (uint32_t i = 0; generation != 0 && i < key_count; i++, next++) {
+                next->key = page->keys[slot * key_count + i];
+                next->entity = (generation << 32) + number * FR_MARK_PAGE_SLOTS + slot;
             }
         }
     }
-    return count;
+    return (size_t)(next - pairs);
 }
 
 static size_t drop_repeats(fr_pair *pairs, size_t count) {
@@ -316,10 +326,16 @@ static bool sort_afresh(fr_index *index) {
     if (!FR_RESERVE(memory_of(index), &index->scratch, 2 * most + 1)) {
         return false;
     }
-    const size_t count = index->field.count == 1
-                             ? gather_pairs(index, 1, index->scratch.items)
-                             : gather_pairs(index, index->field.count, index->scratch.items);
-    fr_pair *pairs = fr_pairs_sort(index->scratch.items, index->scratch.items + most, count);
+    size_t count = index->field.count == 1
+                       ? gather_pairs(index, 1, index->scratch.items)
+                       : gather_pairs(index, index->field.count, index->scratch.items);
+    fr_pair *pairs = index->scratch.items + most;
+    if (!fr_pairs_try_rank_sort(index->scratch.items, pairs, count)) {
+        pairs = fr_pairs_sort(index->scratch.items, pairs, count);
+    }
+    for (; count > 0 && !is_listed_under(index, pairs->key); count--) {
+        pairs++;
+    }
     return fr_pairs_assign(&index->table, memory_of(index), pairs,
                            index->field.count > 1 ? drop_repeats(pairs, count) : count);
 }

@@ -63,8 +63,10 @@ FR_INLINE uint64_t fr_key_of_float(uint64_t bits, uint32_t size) {
     const uint64_t sign = (uint64_t)1 << (8 * size - 1);
     const uint64_t infinity = size == sizeof(float) ? 0x7f800000U : 0x7ff0000000000000U;
     const uint64_t magnitude = bits & (sign - 1);
-    const uint64_t key = (bits & sign) != 0 ? sign - magnitude : sign + magnitude;
-    return magnitude > infinity ? sign + infinity + 1 : key;
+    if (FR_UNLIKELY(magnitude > infinity)) {
+        return sign + infinity + 1;
+    }
+    return (bits & sign) != 0 ? sign - magnitude : sign + magnitude;
 }
 
 FR_INLINE uint64_t fr_key_encode(fr_key_encoding kind, uint32_t size, const char *bytes) {

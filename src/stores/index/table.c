@@ -256,6 +256,13 @@ static void empty(fr_pair_table *table) {
     table->count = 0;
 }
 
+static void fill(fr_leaf *restrict leaf, const fr_pair *restrict pairs, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        leaf->keys[i] = pairs[i].key;
+        leaf->entities[i] = pairs[i].entity;
+    }
+}
+
 bool fr_pairs_assign(fr_pair_table *table, fr_memory *memory, const fr_pair *pairs, size_t count) {
     empty(table);
     while (table->count < count) {
@@ -264,11 +271,7 @@ bool fr_pairs_assign(fr_pair_table *table, fr_memory *memory, const fr_pair *pai
             return false;
         }
         const size_t filled = fr_min(count - table->count, FILLED_PAIRS);
-        fr_leaf *leaf = entry->leaf;
-        for (size_t i = 0; i < filled; i++, pairs++) {
-            leaf->keys[i] = pairs->key;
-            leaf->entities[i] = pairs->entity;
-        }
+        fill(entry->leaf, pairs + table->count, filled);
         set_count(entry, filled);
         table->count += filled;
     }

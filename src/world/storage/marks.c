@@ -19,9 +19,12 @@ void fr_marks_set(fr_marks *marks, const fr_entity *entities, size_t count) {
         if (!atomic_load_explicit(&page->listed, memory_order_relaxed)) {
             fr_marks_list(marks, page);
         }
-        do {
-            page->marked[fr_index_of(*entities++) % FR_MARK_PAGE_SLOTS] = true;
-        } while (entities < end && fr_index_of(*entities) / FR_MARK_PAGE_SLOTS == number);
+        const uint32_t first = number * FR_MARK_PAGE_SLOTS;
+        for (uint32_t slot;
+             entities < end && (slot = fr_index_of(*entities) - first) < FR_MARK_PAGE_SLOTS;
+             entities++) {
+            page->marked[slot] = true;
+        }
     }
 }
 
