@@ -155,21 +155,43 @@ void *fr_entity_get_mut(fr_registry *registry, fr_entity entity, fr_type type) {
 /* Records are fetched this many entities ahead of their values. */
 #define RECORDS_AHEAD 16U
 
+/* What gets read of the entity manager and of a type, copied so that it can stay in registers. */
+typedef struct get_tables {
+    fr_entity_manager entities;
+    fr_component component;
+} get_tables;
+
+FR_INLINE const void *get_next(const fr_registry *registry, fr_component *component,
+                               const get_tables *tables, fr_entity entity, size_t *found) {
+    const void *value =
+        fr_value_in_table(&tables->component, fr_location_of(&tables->entities, entity));
+    if (FR_UNLIKELY(value == NULL)) {
+        value = find_value(&registry->components, entity, component, false);
+        *found -= value == NULL;
+    }
+    FR_PREFETCH(value);
+    return value;
+}
+
 /* It is apart from the checks, behind which gcc takes a loop for cold and builds it for size. */
 static FR_NOINLINE size_t get_all(const fr_registry *registry, fr_component *component,
                                   const fr_entity *restrict entities, size_t count,
                                   const void **restrict values) {
     const uintptr_t records = (uintptr_t)registry->entities.tables.records;
-    size_t found = 0;
-    for (size_t i = 0; i < fr_min(count, RECORDS_AHEAD); i++) {
+    const get_tables tables = {{.tables.records = registry->entities.tables.records,
+                                .prepared = registry->entities.prepared},
+                               {.columns = component->columns, .size = component->size}};
+    size_t found = count;
+    size_t i = 0;
+    for (; i < fr_min(count, RECORDS_AHEAD); i++) {
         fr_prefetch(records + fr_index_of(entities[i]) * sizeof(fr_record), 1);
     }
-    for (size_t i = 0; i < count; i++) {
-        const fr_entity later = entities[fr_min(i + RECORDS_AHEAD, count - 1)];
-        fr_prefetch(records + fr_index_of(later) * sizeof(fr_record), 1);
-        values[i] = value_of(registry, entities[i], component, false);
-        fr_prefetch((uintptr_t)values[i], 1);
-        found += values[i] != NULL;
+    for (i = 0; i + RECORDS_AHEAD < count; i++) {
+        fr_prefetch(records + fr_index_of(entities[i + RECORDS_AHEAD]) * sizeof(fr_record), 1);
+        values[i] = get_next(registry, component, &tables, entities[i], &found);
+    }
+    for (; i < count; i++) {
+        values[i] = get_next(registry, component, &tables, entities[i], &found);
     }
     return found;
 }
