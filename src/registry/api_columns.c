@@ -172,10 +172,21 @@ static FR_NOINLINE void *value_with_care(const fr_view *view, fr_type type, uint
     return lend_rows(&call, view, type, row, 1, value, writes);
 }
 
-/* Whether it is a query's, has rows, and is not of a checked registry. */
+/* Whether it is a query's, has rows, and is this copy's with that one of the registry's marks. */
+FR_INLINE bool has_mark(const fr_view *view, bool async) {
+    return FR_LIKELY(fr_view_match(view) != NULL &&
+                     atomic_load_explicit(&view->registry->env.view_marks[async],
+                                          memory_order_relaxed) == fr_reject_copy);
+}
+
+/* Whether whoever has it may use all that its query declares. */
+FR_INLINE bool is_vouched_for(const fr_view *view) {
+    return FR_LIKELY(view != NULL) && has_mark(view, fr_view_is_async(view));
+}
+
+/* Whether that is so for the driver at least. */
 FR_INLINE bool is_ordinary(const fr_view *view) {
-    return FR_LIKELY(view != NULL && fr_view_match(view) != NULL &&
-                     view->registry->env.unchecked_copy == fr_reject_copy);
+    return view != NULL && has_mark(view, true);
 }
 
 /* Whether the caller may use all that an iteration's query declares. */
@@ -201,8 +212,8 @@ FR_INLINE size_t find_access(const fr_query *query, fr_type type) {
 
 FR_INLINE void *column_at(const fr_view *view, size_t index, fr_type type, bool writes,
                           const char *name) {
-    const uint32_t use = writes ? FR_USE_WRITE : FR_USE_READ;
-    if (FR_UNLIKELY((fr_view_query(view)->access[index].uses & (use | FR_USE_SPARSE)) != use)) {
+    const uint32_t use = writes ? FR_USE_COLUMN_MUT : FR_USE_COLUMN;
+    if (FR_UNLIKELY((fr_view_query(view)->access[index].uses & use) == 0)) {
         return column_with_care(view, type, writes, name);
     }
     const fr_match *match = fr_view_match(view);
@@ -218,11 +229,12 @@ FR_INLINE void *column_at(const fr_view *view, size_t index, fr_type type, bool 
  * where the result of a search is not. */
 FR_INLINE void *declared_column(const fr_view *view, fr_type type, bool writes, const char *name) {
     const fr_query *query = fr_view_query(view);
-    if (query->access[0].type == type) {
-        return column_at(view, 0, type, writes, name);
+    const size_t likeliest = writes ? 0 : 1; /* queries tend to name first what they write */
+    if (FR_LIKELY(query->access[likeliest].type == type)) {
+        return column_at(view, likeliest, type, writes, name);
     }
-    if (query->access[1].type == type) {
-        return column_at(view, 1, type, writes, name);
+    if (FR_LIKELY(query->access[1 - likeliest].type == type)) {
+        return column_at(view, 1 - likeliest, type, writes, name);
     }
     return column_at(view, find_access(query, type), type, writes, name);
 }
@@ -242,7 +254,8 @@ FR_INLINE void *declared_value(const fr_view *view, fr_type type, uint32_t row, 
     return column != NULL ? cells(view, column, row, 1, writes) : NULL;
 }
 
-/* Reading a thread-local variable may take a call, which these three keep out of a pass's way. */
+/* Reading a thread-local variable may take a call, which these three keep out of the others' way.
+ */
 
 static FR_NOINLINE void *iterated_column(const fr_view *view, fr_type type, const char *name) {
     return FR_LIKELY(is_on_driver(view)) ? declared_column(view, type, false, name)
@@ -261,21 +274,20 @@ static FR_NOINLINE void *iterated_value(const fr_view *view, fr_type type, uint3
 }
 
 FR_INLINE void *column_of(const fr_view *view, fr_type type, bool writes, const char *name) {
-    if (!is_ordinary(view)) {
-        return column_with_care(view, type, writes, name);
+    if (FR_LIKELY(is_vouched_for(view))) {
+        return declared_column(view, type, writes, name);
     }
-    return FR_LIKELY(fr_view_is_async(view))
-               ? declared_column(view, type, writes, name)
-               : (writes ? iterated_column_mut : iterated_column)(view, type, name);
+    return is_ordinary(view) ? (writes ? iterated_column_mut : iterated_column)(view, type, name)
+                             : column_with_care(view, type, writes, name);
 }
 
 FR_INLINE void *value_of(const fr_view *view, fr_type type, uint32_t row, bool writes,
                          const char *name) {
-    if (!is_ordinary(view)) {
-        return value_with_care(view, type, row, writes, name);
+    if (FR_LIKELY(is_vouched_for(view))) {
+        return declared_value(view, type, row, writes, name);
     }
-    return FR_LIKELY(fr_view_is_async(view)) ? declared_value(view, type, row, writes, name)
-                                             : iterated_value(view, type, row, writes, name);
+    return is_ordinary(view) ? iterated_value(view, type, row, writes, name)
+                             : value_with_care(view, type, row, writes, name);
 }
 
 const void *fr_view_column(const fr_view *view, fr_type type) {

@@ -97,6 +97,7 @@ fr_result fr_query_each(fr_query *query, fr_view_fn fn, void *context) {
     if (result != FR_OK) {
         return fr_call_end(&call, result);
     }
+    fr_matches_fetch_first(query);
     fr_call_require(&call, FR_ITERATES);
     if (fr_view_selects(&view)) {
         call_selected(&call, &view, fn, context);

@@ -95,6 +95,46 @@ static void a_pass_reads_only_what_it_declared(fr_registry *r) {
     assert_result(fr_registry_wait(r), FR_ERROR_ACCESS);
 }
 
+typedef struct loan {
+    const fr_view *view;
+    test_flag lent;
+    test_flag tried;
+} loan;
+
+static void use_lent_view(const fr_view *view, void *context) {
+    (void)view;
+    loan *given = context;
+    if (verify(flag_await(&given->lent, 1))) {
+        verify(FR_COLUMN(given->view, Health) == NULL);
+        verify_last_error(FR_ERROR_ACCESS, "through another view");
+        verify(FR_COLUMN_MUT(given->view, Health) == NULL);
+        verify(FR_ROW(given->view, Health, 0) == NULL);
+    }
+    flag_raise(&given->tried);
+}
+
+/* Writing a Score waits for the pass. A worker may have started it before. */
+static void lend_view(const fr_view *view, void *context) {
+    loan *given = context;
+    verify(FR_COLUMN_MUT(view, Health) != NULL);
+    given->view = view;
+    flag_raise(&given->lent);
+    if (fr_registry_thread_count(view->registry) > 1) {
+        verify(flag_await(&given->tried, 1));
+    }
+    verify(FR_GET_MUT(view->registry, view->entities[0], Score) != NULL);
+    verify(flag_await(&given->tried, 1));
+    verify(FR_COLUMN_MUT(view, Health) != NULL);
+}
+
+static void nor_does_it_through_the_view_of_the_drivers_iteration(fr_registry *r) {
+    spawn_numbered(r, 1);
+    loan given = {0};
+    assert_ok(fr_query_each_async(FR_QUERY(r, FR_READ(Score)), use_lent_view, FR_BORROW(&given)));
+    assert_ok(fr_query_each(FR_QUERY(r, FR_WRITE(Health)), lend_view, &given));
+    assert_result(fr_registry_wait(r), FR_ERROR_ACCESS);
+}
+
 static void bad_arguments_are_refused(fr_registry *r) {
     const fr_entity entity = create_health(r, 1);
     const void *value = NULL;
@@ -114,6 +154,7 @@ int main(void) {
         TEST(they_give_what_a_get_gives),
         TEST(a_lookup_follows_the_world),
         TEST(a_pass_reads_only_what_it_declared),
+        TEST(nor_does_it_through_the_view_of_the_drivers_iteration),
         TEST(bad_arguments_are_refused),
     };
     return RUN_SUITE(tests);

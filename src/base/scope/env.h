@@ -45,12 +45,16 @@ typedef struct fr_env_owner {
     void (*after_callback)(const fr_scope *scope, uintptr_t stack);
 } fr_env_owner;
 
+typedef void (*fr_copy_mark)(fr_env *env, const char *call);
+
 struct fr_env {
     /* The fr_reject_copy of the copy of the library that made the registry. It comes first, so
      * that any version of the library can tell that it is not that copy. */
-    void (*reject_copy)(fr_env *env, const char *call);
-    /* The same, but NULL in a checked registry, so that one test lets a view take a short way. */
-    void (*unchecked_copy)(fr_env *env, const char *call);
+    fr_copy_mark reject_copy;
+    /* The same for an iteration's view and for a pass's, so that one test lets it take a short way.
+     * Both are NULL in a checked registry. The first is also NULL while async callbacks may run,
+     * as one of them could be handed the view. */
+    _Atomic(fr_copy_mark) view_marks[2];
     fr_registry *registry;            /* only ever passed to callbacks */
     _Atomic(fr_scope_slot **) driver; /* the fr_thread_slots of the thread that drove last */
     atomic_uint holds;                /* only that thread writes it */
@@ -83,6 +87,12 @@ static inline fr_permit *fr_permit_at(fr_env *env, uint32_t thread) {
 static inline void fr_env_hold(fr_env *env, unsigned hold, bool held) {
     const unsigned holds = atomic_load_explicit(&env->holds, memory_order_relaxed);
     atomic_store_explicit(&env->holds, held ? holds | hold : holds & ~hold, memory_order_release);
+}
+
+/* For the driver: before async callbacks may run, and after the last has returned. */
+static inline void fr_env_set_async(fr_env *env, bool running) {
+    const fr_copy_mark mark = atomic_load_explicit(&env->view_marks[true], memory_order_relaxed);
+    atomic_store_explicit(&env->view_marks[false], running ? NULL : mark, memory_order_relaxed);
 }
 
 /* For the driver. */

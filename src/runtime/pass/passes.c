@@ -124,6 +124,7 @@ static void learn(const fr_passes *passes, const fr_batch *batch) {
 }
 
 static void start_all(fr_passes *passes) {
+    fr_env_set_async(passes->env, true);
     fr_queries_refresh(&passes->world->queries);
     while (passes->unstarted != NULL) {
         fr_batch *batch = plan_next(passes);
@@ -358,9 +359,7 @@ FR_INLINE void fetch_ahead(const fr_pass *next) {
     if (next == NULL) {
         return;
     }
-    if (FR_LIKELY(next->query->match_count > 0)) {
-        fr_match_fetch(next->query, fr_match_at(next->query, 0));
-    }
+    fr_matches_fetch_first(next->query);
     if (next->next != NULL) {
         fr_prefetch((uintptr_t)next->next->query->matches, (size_t)2 * FR_CACHE_LINE);
     }
@@ -371,6 +370,7 @@ static void run_small(fr_passes *passes) {
     const bool shared = passes->env->thread_count > 1;
     const fr_float_mode own_mode = fr_float_mode_get();
     fr_float_mode mode = own_mode;
+    fetch_ahead(passes->unstarted);
     fr_runner runner;
     fr_runner_start(&runner, passes->env, 0);
     const fr_pass *pass = passes->unstarted;
@@ -435,6 +435,7 @@ void fr_passes_run_all(fr_passes *passes) {
     fr_tracer *tracer = &passes->env->tracer;
     const uint64_t began = tracer->on ? fr_os_now() : 0;
     note_return(passes);
+    fr_env_set_async(passes->env, true);
     fr_queries_refresh(&passes->world->queries);
     if (passes->started > 0) {
         fr_pool_wait(passes->pool);
@@ -449,6 +450,7 @@ void fr_passes_run_all(fr_passes *passes) {
     while (passes->unstarted != NULL) {
         run_next(passes);
     }
+    fr_env_set_async(passes->env, false);
     passes->last = NULL;
     passes->unstarted_cost = 0;
     passes->has_large = false;

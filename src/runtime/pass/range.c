@@ -61,7 +61,9 @@ void fr_ranges_run(fr_ranges *ranges, const fr_scope *scope, const fr_range *ran
                 fr_min64(*cost, FR_UNKNOWN_COST) * fr_min(range->count, UINT32_MAX) / 1024,
                 fr_float_mode_get());
     const uint64_t began = env->tracer.on ? fr_os_now() : 0;
+    fr_env_set_async(env, true);
     fr_pool_run(passes->pool, &ranges->job);
+    fr_env_set_async(env, false);
     env->tracer.waited += env->tracer.on ? fr_os_now() - began : 0;
     fr_cost_learn(cost, fr_job_measured(&ranges->job) * 1024 / range->count);
 }

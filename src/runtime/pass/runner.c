@@ -95,10 +95,12 @@ static size_t run_all_selected(fr_runner *runner, const fr_pass *pass) {
     return slices.offset;
 }
 
-/* For a plain pass: all of the view's archetype, which has `offset` rows before it. */
-static FR_NOINLINE void call_slices(fr_runner *runner, const fr_pass *pass, size_t offset) {
+/* For a plain pass: all of the view's archetype. Leaves it at position 0, with the offset of the
+ * next. */
+static FR_NOINLINE void call_slices(fr_runner *runner, const fr_pass *pass) {
     fr_view *view = &runner->view;
     const fr_archetype *archetype = fr_view_archetype(view);
+    const size_t offset = view->offset;
     const uint32_t count = archetype->count;
     const uint32_t rows = fr_view_rows(archetype, fr_view_limit(pass->query));
     for (uint32_t position = 0; position < count; position += view->count) {
@@ -107,6 +109,8 @@ static FR_NOINLINE void call_slices(fr_runner *runner, const fr_pass *pass, size
         fr_runner_call(runner, pass, offset + position);
         view->private_[FR_VIEW_SLICE]++;
     }
+    view->private_[FR_VIEW_POSITION] &= FR_VIEW_FLAGS;
+    view->offset = offset + count;
 }
 
 void fr_runner_run_listed(fr_runner *runner, const fr_pass *pass, size_t begin, size_t end) {
@@ -136,25 +140,29 @@ size_t fr_runner_run_whole(fr_runner *runner, const fr_pass *pass) {
         return run_all_selected(runner, pass);
     }
     const uint32_t one_view = (uint32_t)fr_min(fr_view_limit(query), FR_LEAST_VIEW_ROWS);
-    size_t offset = 0;
+    view->offset = 0;
     view->private_[FR_VIEW_SLICE] = 0;
-    const fr_match *match = fr_matches_first(query);
-    for (uint32_t left = query->match_count; left > 0; left--) {
+    view->private_[FR_VIEW_POSITION] &= FR_VIEW_FLAGS;
+    if (FR_UNLIKELY(query->match_count == 0)) {
+        return 0;
+    }
+    const fr_match *end = fr_match_at(query, query->match_count);
+    for (const fr_match *match = fr_match_at(query, 0); match != end;) {
         const fr_archetype *archetype = match->archetype;
         const uint32_t count = archetype->count;
         fr_view_enter(view, match);
         match = fr_match_after(query, match);
-        if (FR_LIKELY(left > 1)) {
+        if (FR_LIKELY(match != end)) {
             fr_match_fetch(query, match);
         }
-        if (FR_LIKELY(count <= one_view && count <= archetype->chunk_rows)) {
-            fr_view_aim(view, (fr_span){{archetype->first_chunk, 0}, 0, count});
-            fr_runner_call(runner, pass, offset);
-            view->private_[FR_VIEW_SLICE]++;
-        } else {
-            call_slices(runner, pass, offset);
+        if (FR_UNLIKELY(count > one_view || count > archetype->chunk_rows)) {
+            call_slices(runner, pass);
+            continue;
         }
-        offset += count;
+        fr_view_set_rows(view, (fr_row){archetype->first_chunk, 0}, count);
+        fr_runner_call(runner, pass, view->offset);
+        view->private_[FR_VIEW_SLICE]++;
+        view->offset += count;
     }
-    return offset;
+    return view->offset;
 }

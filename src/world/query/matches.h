@@ -41,14 +41,21 @@ FR_INLINE const fr_match *fr_matches_next(const fr_query *query, const fr_match 
 
 FR_INLINE void fr_match_fetch(const fr_query *query, const fr_match *match) {
     FR_PREFETCH(match->archetype);
-    uint32_t i = 0;
     if (FR_LIKELY(query->access_count >= 2)) {
         fr_prefetch((uintptr_t)match->columns[0].values, (size_t)2 * FR_CACHE_LINE);
         fr_prefetch((uintptr_t)match->columns[1].values, (size_t)2 * FR_CACHE_LINE);
-        i = 2;
+        if (FR_LIKELY(query->access_count == 2)) {
+            return;
+        }
     }
-    for (; FR_UNLIKELY(i < query->access_count); i++) {
+    for (uint32_t i = query->access_count >= 2 ? 2 : 0; i < query->access_count; i++) {
         FR_PREFETCH(match->columns[i].values);
+    }
+}
+
+FR_INLINE void fr_matches_fetch_first(const fr_query *query) {
+    if (FR_LIKELY(query->match_count > 0)) {
+        fr_match_fetch(query, fr_match_at(query, 0));
     }
 }
 

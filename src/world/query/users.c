@@ -7,7 +7,8 @@ void fr_users_add(fr_users *users, fr_memory *memory, uint64_t serial, uint32_t 
         return;
     }
     user->position |= use;
-    users->last = *user;
+    users->last[1] = users->last[users->last[0].serial == serial];
+    users->last[0] = *user;
     /* An earlier system of the same name has gone, and registering it anew must not add up. */
     if (user > users->all.items && user[-1].serial >> FR_SERIAL_BITS == id) {
         fr_readers_forget(&users->all, user[-1].serial);

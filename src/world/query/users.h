@@ -21,17 +21,21 @@ enum {
 
 /* All zeroes is none. */
 typedef struct fr_users {
-    fr_reader last;
-    fr_readers all; /* positions are those bits; some systems may have gone */
+    fr_reader last[2]; /* systems with the same terms share a query, and take turns */
+    fr_readers all;    /* positions are those bits; some systems may have gone */
 } fr_users;
 
 void fr_users_add(fr_users *users, fr_memory *memory, uint64_t serial, uint32_t use);
 
+static inline bool fr_user_has(fr_reader user, uint64_t serial, uint32_t use) {
+    return user.serial == serial && (user.position & use) != 0;
+}
+
 /* For the driver. `serial` is fr_caller.reader. */
 static inline void fr_users_note(fr_users *users, fr_memory *memory, uint64_t serial,
                                  uint32_t use) {
-    if (serial != 0 &&
-        FR_UNLIKELY(users->last.serial != serial || (users->last.position & use) == 0)) {
+    if (FR_UNLIKELY(!fr_user_has(users->last[0], serial, use)) && serial != 0 &&
+        !fr_user_has(users->last[1], serial, use)) {
         fr_users_add(users, memory, serial, use);
     }
 }

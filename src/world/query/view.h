@@ -91,11 +91,16 @@ FR_INLINE fr_span fr_view_span(const fr_archetype *archetype, uint32_t position,
     return fr_span_at(archetype, position, end);
 }
 
+/* For a view that has their position already. */
+FR_INLINE void fr_view_set_rows(fr_view *view, fr_row first, uint32_t count) {
+    view->entities = fr_handles(first);
+    view->count = count;
+    view->private_[FR_VIEW_CHUNK] = (uintptr_t)first.chunk;
+}
+
 /* Within its archetype. The offset is left to the caller. */
 FR_INLINE void fr_view_aim(fr_view *view, fr_span span) {
-    view->entities = fr_handles(span.row);
-    view->count = span.count;
-    view->private_[FR_VIEW_CHUNK] = (uintptr_t)span.row.chunk;
+    fr_view_set_rows(view, span.row, span.count);
     view->private_[FR_VIEW_POSITION] =
         (view->private_[FR_VIEW_POSITION] & FR_VIEW_FLAGS) | span.position;
 }
