@@ -172,21 +172,22 @@ static FR_NOINLINE void *value_with_care(const fr_view *view, fr_type type, uint
     return lend_rows(&call, view, type, row, 1, value, writes);
 }
 
-/* Whether it is a query's, has rows, and is this copy's with that one of the registry's marks. */
-FR_INLINE bool has_mark(const fr_view *view, bool async) {
+/* Whether it is a query's, has rows, and its registry has this copy's mark for that kind. */
+FR_INLINE bool has_mark(const fr_view *view, fr_view_kind kind) {
     return FR_LIKELY(fr_view_match(view) != NULL &&
-                     atomic_load_explicit(&view->registry->env.view_marks[async],
+                     atomic_load_explicit(&view->registry->env.view_marks[kind],
                                           memory_order_relaxed) == fr_reject_copy);
 }
 
 /* Whether whoever has it may use all that its query declares. */
 FR_INLINE bool is_vouched_for(const fr_view *view) {
-    return FR_LIKELY(view != NULL) && has_mark(view, fr_view_is_async(view));
+    return FR_LIKELY(view != NULL) &&
+           has_mark(view, fr_view_is_async(view) ? FR_VIEW_OF_PASS : FR_VIEW_OF_ITERATION);
 }
 
-/* Whether that is so for the driver at least. */
+/* Whether that is so for the driver at least. Only a checked registry lacks the mark for passes. */
 FR_INLINE bool is_ordinary(const fr_view *view) {
-    return view != NULL && has_mark(view, true);
+    return view != NULL && has_mark(view, FR_VIEW_OF_PASS);
 }
 
 /* Whether the caller may use all that an iteration's query declares. */
@@ -254,8 +255,8 @@ FR_INLINE void *declared_value(const fr_view *view, fr_type type, uint32_t row, 
     return column != NULL ? cells(view, column, row, 1, writes) : NULL;
 }
 
-/* Reading a thread-local variable may take a call, which these three keep out of the others' way.
- */
+/* These three are for the other views. They are apart because reading a thread-local variable may
+ * take a call. */
 
 static FR_NOINLINE void *iterated_column(const fr_view *view, fr_type type, const char *name) {
     return FR_LIKELY(is_on_driver(view)) ? declared_column(view, type, false, name)

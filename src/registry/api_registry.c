@@ -37,7 +37,7 @@ static fr_result check_desc(const fr_registry_desc *desc) {
 static void init_env(fr_registry *registry, const fr_registry_desc *desc) {
     fr_env *env = &registry->env;
     env->reject_copy = fr_reject_copy;
-    atomic_init(&env->view_marks[true], desc->checked ? NULL : fr_reject_copy);
+    atomic_init(&env->view_marks[FR_VIEW_OF_PASS], desc->checked ? NULL : fr_reject_copy);
     fr_env_set_async(env, false);
     env->outside.where = desc->checked ? FR_CHECKED : 0;
     env->registry = registry;

@@ -47,6 +47,12 @@ typedef struct fr_env_owner {
 
 typedef void (*fr_copy_mark)(fr_env *env, const char *call);
 
+typedef enum fr_view_kind {
+    FR_VIEW_OF_ITERATION,
+    FR_VIEW_OF_PASS,
+    FR_VIEW_KINDS
+} fr_view_kind;
+
 struct fr_env {
     /* The fr_reject_copy of the copy of the library that made the registry. It comes first, so
      * that any version of the library can tell that it is not that copy. */
@@ -54,7 +60,7 @@ struct fr_env {
     /* The same for an iteration's view and for a pass's, so that one test lets it take a short way.
      * Both are NULL in a checked registry. The first is also NULL while async callbacks may run,
      * as one of them could be handed the view. */
-    _Atomic(fr_copy_mark) view_marks[2];
+    _Atomic(fr_copy_mark) view_marks[FR_VIEW_KINDS];
     fr_registry *registry;            /* only ever passed to callbacks */
     _Atomic(fr_scope_slot **) driver; /* the fr_thread_slots of the thread that drove last */
     atomic_uint holds;                /* only that thread writes it */
@@ -91,8 +97,10 @@ static inline void fr_env_hold(fr_env *env, unsigned hold, bool held) {
 
 /* For the driver: before async callbacks may run, and after the last has returned. */
 static inline void fr_env_set_async(fr_env *env, bool running) {
-    const fr_copy_mark mark = atomic_load_explicit(&env->view_marks[true], memory_order_relaxed);
-    atomic_store_explicit(&env->view_marks[false], running ? NULL : mark, memory_order_relaxed);
+    const fr_copy_mark mark =
+        atomic_load_explicit(&env->view_marks[FR_VIEW_OF_PASS], memory_order_relaxed);
+    atomic_store_explicit(&env->view_marks[FR_VIEW_OF_ITERATION], running ? NULL : mark,
+                          memory_order_relaxed);
 }
 
 /* For the driver. */

@@ -87,6 +87,7 @@ bool fr_hierarchy_contains(const fr_hierarchy *hierarchy, fr_node_id root, fr_no
 /* How many nodes there are up to the last linked one, however long the table once became. */
 size_t fr_linked_nodes(const fr_hierarchy *hierarchy);
 
+/* The part of fr_hierarchy_reserve that is not inlined. */
 bool fr_hierarchy_grow(fr_hierarchy *hierarchy, fr_node_id last);
 
 /* Makes room for the nodes up to `last`. False if there is no memory. */

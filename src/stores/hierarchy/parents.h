@@ -22,8 +22,8 @@ bool fr_parents_keep(fr_hierarchy *hierarchy);
 /* Makes `child` the last child of `parent`, or a root. Both exist, and would close no cycle. */
 fr_result fr_parents_set(fr_hierarchy *hierarchy, fr_entity child, fr_entity parent);
 
-/* The same for any handles, at rest. False, having changed nothing, unless it runs none of the
- * game's code and cannot be refused. */
+/* The short way to give a child a parent, for any handles, at rest. False, having changed nothing,
+ * unless both exist, would close no cycle, and none of the game's code has to hear of it. */
 bool fr_parents_try_set(fr_hierarchy *hierarchy, fr_entity child, fr_entity parent);
 
 /* These three are for the table in world/store.h. */

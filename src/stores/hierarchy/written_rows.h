@@ -1,6 +1,6 @@
 /* The way from the rows whose local value may have been written to the subtrees that have to be
  * computed. Each row is judged by itself, by climbing to the nearest ancestor that has changed too,
- * so the threads share the search. The subtrees come out in the order of their rows, in which their
+ * so the threads share the search. That lists subtrees in the order of their rows, in which their
  * values lie closest together however many entities have come and gone. */
 #ifndef FR_STORES_HIERARCHY_WRITTEN_ROWS_H
 #define FR_STORES_HIERARCHY_WRITTEN_ROWS_H

@@ -296,15 +296,17 @@ static FR_NOINLINE void read_slots(refresh *job, fr_index_page *page, uint64_t s
 /* ---- Reading all that is marked ---- */
 
 /* In order of entity index. */
-FR_INLINE size_t gather_pairs(const fr_index *index, uint32_t key_count, fr_pair *restrict pairs) {
+FR_INLINE size_t gather_pairs(const fr_index *index, uint32_t key_count, bool lists_all,
+                              fr_pair *restrict pairs) {
     fr_pair *next = pairs;
     for (size_t number = 0; number < index->marks.pages.count; number++) {
         const fr_index_page *page = (const fr_index_page *)index->marks.pages.items[number];
         for (size_t slot = 0; page != NULL && slot < FR_MARK_PAGE_SLOTS; slot++) {
             const fr_entity generation = page->generations[slot];
-            for (uint32_t i = 0; generation != 0 && i < key_count; i++, next++) {
+            for (uint32_t i = 0; generation != 0 && i < key_count; i++) {
                 next->key = page->keys[slot * key_count + i];
                 next->entity = (generation << 32) + number * FR_MARK_PAGE_SLOTS + slot;
+                next += lists_all || is_listed_under(index, next->key);
             }
         }
     }
@@ -326,15 +328,12 @@ static bool sort_afresh(fr_index *index) {
     if (!FR_RESERVE(memory_of(index), &index->scratch, 2 * most + 1)) {
         return false;
     }
-    size_t count = index->field.count == 1
-                       ? gather_pairs(index, 1, index->scratch.items)
-                       : gather_pairs(index, index->field.count, index->scratch.items);
+    const size_t count = index->field.count == 1 && !index->for_relation
+                             ? gather_pairs(index, 1, true, index->scratch.items)
+                             : gather_pairs(index, index->field.count, false, index->scratch.items);
     fr_pair *pairs = index->scratch.items + most;
     if (!fr_pairs_try_rank_sort(index->scratch.items, pairs, count)) {
         pairs = fr_pairs_sort(index->scratch.items, pairs, count);
-    }
-    for (; count > 0 && !is_listed_under(index, pairs->key); count--) {
-        pairs++;
     }
     return fr_pairs_assign(&index->table, memory_of(index), pairs,
                            index->field.count > 1 ? drop_repeats(pairs, count) : count);
