@@ -31,9 +31,9 @@ static double bunched(uint64_t *random, size_t number) {
     return (number % 2 == 0 ? 1 : -1e9) + test_random_below(random, 100000) / 1e7;
 }
 
-/* What a sample of every seventh, or every third, would not suspect. */
+/* What a sample of every thirteenth, or every third, would not suspect. */
 static double beside_the_sample(uint64_t *random, size_t number) {
-    return smooth(random, number) + (number % 7 == 0 || number % 3 == 0 ? 0 : 5000);
+    return smooth(random, number) + (number % 13 == 0 || number % 3 == 0 ? 0 : 5000);
 }
 
 static double falling(uint64_t *random, size_t number) {

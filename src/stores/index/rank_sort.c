@@ -10,9 +10,9 @@
 /* Keys that differ in no more bits than this have only two digits themselves. */
 #define NARROW_BITS (FR_STRESS ? 3 : 22)
 /* No pair is moved further than this by insertion. */
-#define MOST_SHIFTS (FR_STRESS ? 4U : 64U)
+#define MOST_SHIFTS (FR_STRESS ? 4U : 128U)
 /* It is odd, and so is unlikely to keep step with an array of keys. */
-#define SAMPLE_STEP (FR_STRESS ? 3U : 7U)
+#define SAMPLE_STEP (FR_STRESS ? 3U : 13U)
 
 /* The sample's range, stretched over 32 bits of which the highest are a key's cell. For each cell,
  * a line leads from those to the rank, above 32 bits of fraction. */
@@ -99,7 +99,10 @@ FR_INLINE void sort_by_digit(const uint64_t *restrict from, uint64_t *restrict t
     }
     FR_UNROLLED
     for (size_t i = 0; i < count; i++) {
-        to[places[digit_of(from[i], high)]++] = from[i];
+        uint64_t *place = &to[places[digit_of(from[i], high)]++];
+        *place = from[i];
+        /* Stores wait for their lines in turn, so a bucket's next is asked for early. */
+        fr_prefetch_near(place, FR_CACHE_LINE / 2);
     }
 }
 

@@ -271,6 +271,11 @@ bool fr_pairs_assign(fr_pair_table *table, fr_memory *memory, const fr_pair *pai
             return false;
         }
         const size_t filled = fr_min(count - table->count, FILLED_PAIRS);
+        /* The next leaf may lie anywhere, so the hardware would not fetch it. */
+        if (table->spare != NULL) {
+            fr_prefetch((uintptr_t)table->spare->keys, sizeof(uint64_t) * FILLED_PAIRS);
+            fr_prefetch((uintptr_t)table->spare->entities, sizeof(fr_entity) * FILLED_PAIRS);
+        }
         fill(entry->leaf, pairs + table->count, filled);
         set_count(entry, filled);
         table->count += filled;
