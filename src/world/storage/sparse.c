@@ -36,47 +36,28 @@ fr_link *fr_sparse_sort(fr_link *list) {
     return list != NULL && list->next != NULL ? fr_list_sort(list, name_precedes) : list;
 }
 
-/* The types at the crossings of a mask, in no useful order. */
-typedef struct crossings {
-    fr_sparse_mask mask;
-    size_t row;
-    uint64_t left; /* the columns of that row that are yet to come */
-} crossings;
-
-FR_INLINE crossings crossings_of(fr_sparse_mask mask) {
-    return (crossings){mask, mask.rows != 0 ? fr_lowest_bit(mask.rows) : 0,
-                       mask.rows != 0 ? mask.columns : 0};
+/* The first of a mask's rows from that one on. It has some, and they repeat. */
+FR_INLINE size_t row_from(uint64_t rows, size_t row) {
+    const uint64_t later = rows >> row % 64;
+    return later != 0 ? row + fr_lowest_bit(later) : (row | 63) + 1 + fr_lowest_bit(rows);
 }
 
-/* NULL after the last. */
-FR_INLINE fr_component *next_crossing(const fr_component_manager *manager, crossings *walk) {
-    while (walk->left != 0) {
-        const size_t place = walk->row * 64 + fr_lowest_bit(walk->left);
-        if (place >= manager->sparse_types.count) {
-            return NULL;
-        }
-        walk->left &= walk->left - 1;
-        if (walk->left == 0) {
-            const uint64_t later = walk->mask.rows >> walk->row % 64 >> 1;
-            walk->row = later != 0 ? walk->row + 1 + fr_lowest_bit(later)
-                                   : (walk->row | 63) + 1 + fr_lowest_bit(walk->mask.rows);
-            walk->left = walk->mask.columns;
-        }
-        if (manager->sparse_types.items[place] != NULL) {
-            return manager->sparse_types.items[place];
-        }
-    }
-    return NULL;
-}
+/* The places of sparse types at the crossings of a mask that has rows. */
+#define EACH_CROSSING(place, mask, count)                                                          \
+    for (size_t row = row_from((mask).rows, 0), place; 64 * row < (count);                         \
+         row = row_from((mask).rows, row + 1))                                                     \
+        for (uint64_t left = (mask).columns;                                                       \
+             left != 0 && ((place) = 64 * row + fr_lowest_bit(left)) < (count); left &= left - 1)
 
 fr_link *fr_sparse_types_of(const fr_component_manager *manager, uint32_t index) {
     if (!fr_sparse_may_hold(manager, index)) {
         return NULL;
     }
+    const fr_sparse_mask mask = manager->sparse_masks.items[index / 64];
     fr_link *list = NULL;
-    crossings walk = crossings_of(manager->sparse_masks.items[index / 64]);
-    for (fr_component *component; (component = next_crossing(manager, &walk)) != NULL;) {
-        if (fr_sparse_has(component, index)) {
+    EACH_CROSSING(place, mask, manager->sparse_types.count) {
+        fr_component *component = manager->sparse_types.items[place];
+        if (component != NULL && fr_sparse_has(component, index)) {
             component->set.link.next = list;
             list = &component->set.link;
         }
@@ -150,9 +131,9 @@ bool fr_sparse_reserve(fr_component_manager *manager, fr_component *component,
 }
 
 static bool any_fills(const fr_component_manager *manager, fr_sparse_mask among, size_t word) {
-    crossings walk = crossings_of(among);
-    for (const fr_component *other; (other = next_crossing(manager, &walk)) != NULL;) {
-        if (word < other->set.words.count && other->set.words.items[word] != 0) {
+    EACH_CROSSING(place, among, manager->sparse_types.count) {
+        const fr_component *other = manager->sparse_types.items[place];
+        if (other != NULL && word < other->set.words.count && other->set.words.items[word] != 0) {
             return true;
         }
     }
