@@ -2,12 +2,6 @@
 #include "behaviour.h"
 #include "tree.h"
 
-static void add_to_parent(void *world, const void *local, const void *parent_world, void *context) {
-    const Score *parent = parent_world;
-    ((Score *)world)->value = ((const Health *)local)->value + (parent != NULL ? parent->value : 0);
-    atomic_fetch_add_explicit((atomic_int *)context, 1, memory_order_relaxed);
-}
-
 /* Returns how many entities were computed. */
 static int propagate_to(fr_registry *registry, fr_type world) {
     atomic_int calls = 0;

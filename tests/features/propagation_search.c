@@ -24,7 +24,7 @@ static int small_trees(int node) {
     return node % 10 == 0 ? ROOT : node - node % 10 + (node % 10 - 1) / 3;
 }
 
-/* Each is too large for a root's short way, and they hang from one that never changes. */
+/* Each is too large for a root's short way, and they hang from one that seldom changes. */
 static int under_a_level(int node) {
     return node == 0 ? ROOT : node % 300 == 1 ? 0 : node - 1 - (node - 2) % 300 % 3;
 }
@@ -34,16 +34,10 @@ static int comb(int node) {
     return node == 0 ? ROOT : node - 2 + node % 2;
 }
 
-static void add_and_count(void *world, const void *local, const void *parent_world, void *context) {
-    const Score *parent = parent_world;
-    ((Score *)world)->value = ((const Health *)local)->value + (parent != NULL ? parent->value : 0);
-    atomic_fetch_add_explicit((atomic_int *)context, 1, memory_order_relaxed);
-}
-
 static void propagate_and_check(forest *f, int others) {
     atomic_int calls = 0;
     assert_ok(fr_hierarchy_propagate(
-        f->registry, &(fr_propagate_desc){FR_ID(Health), FR_ID(Score), add_and_count, &calls}));
+        f->registry, &(fr_propagate_desc){FR_ID(Health), FR_ID(Score), add_to_parent, &calls}));
     int due = others;
     for (int i = 0; i < NODES; i++) {
         const int parent = f->shape(i);

@@ -1,5 +1,7 @@
 #include "tree.h"
 
+#include <stdatomic.h>
+
 #include "journal.h"
 #include "sample.h"
 #include "suite.h"
@@ -19,15 +21,17 @@ fr_entity add_chain(fr_registry *registry, size_t depth, fr_entity *leaf) {
     return root;
 }
 
-static void add_up(void *world, const void *local, const void *parent, void *context) {
-    (void)context;
+void add_to_parent(void *world, const void *local, const void *parent, void *calls) {
     ((Score *)world)->value =
         ((const Health *)local)->value + (parent != NULL ? ((const Score *)parent)->value : 0);
+    if (calls != NULL) {
+        atomic_fetch_add_explicit((atomic_int *)calls, 1, memory_order_relaxed);
+    }
 }
 
 fr_result propagate_health(fr_registry *registry) {
-    return fr_hierarchy_propagate(registry,
-                                  &(fr_propagate_desc){FR_ID(Health), FR_ID(Score), add_up, NULL});
+    return fr_hierarchy_propagate(
+        registry, &(fr_propagate_desc){FR_ID(Health), FR_ID(Score), add_to_parent, NULL});
 }
 
 static void note_subtree(fr_registry *registry, fr_entity entity) {

@@ -9,6 +9,8 @@ fr_entity add_child(fr_registry *registry, fr_entity parent, int health);
 /* A chain whose Health values are all 1. Returns its root. */
 fr_entity add_chain(fr_registry *registry, size_t depth, fr_entity *leaf);
 
+/* Makes a Score of a node's Health plus its parent's Score. `calls` is an atomic_int, or NULL. */
+void add_to_parent(void *world, const void *local, const void *parent, void *calls);
 /* Propagates a node's Health, plus its parent's Score, to its Score. */
 fr_result propagate_health(fr_registry *registry);
 
