@@ -70,12 +70,10 @@ static void lay_out(fr_batch *batch, const fr_batch_places *places) {
         matched->match_count = 0;
     }
     size_t listed = 0;
-    batch->read_bits = 0;
     batch->has_bare_slice = false;
     for (uint32_t i = 0; i < batch->pass_count; i++) {
         const fr_query *query = batch->passes[i].query;
         batch->passes[i].relistings = query->relistings;
-        batch->read_bits |= query->read_bits;
         batch->has_bare_slice |= fr_query_takes_bare(query);
         FR_EACH_MATCH (match, query) {
             uint32_t *place = &batch->order.items[listed++];

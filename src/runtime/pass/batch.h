@@ -40,7 +40,6 @@ typedef struct fr_batch {
     fr_job job;
     uint32_t pass_count;
     bool laid_out;
-    uint64_t read_bits;  /* of all the queries */
     size_t slices;       /* of rows */
     bool has_bare_slice; /* after those, for the entities that have none */
     uint64_t cut_at;     /* the component manager's version */

@@ -7,66 +7,98 @@
 #include "runtime/pass/batch.h"
 
 #define FR_MOST_STREAMS 16U
-/* How much of each column it takes to get the hardware's own prefetcher going. */
-#define FR_HEAD_BYTES 512U
+/* Of rows that are likely to be in an outer cache, only a head is fetched, which gets the
+ * hardware's own prefetcher going. Its shares have one size, as that takes no loop. */
+#define FR_HEAD_SHARE_BYTES 256U
+#define FR_MOST_HEAD_SHARES 6U
+/* About how many rows a share holds. */
+#define FR_HEAD_SHARE_ROWS 16U
 
 typedef struct fr_stream {
-    uintptr_t next; /* no pointer, as it may run past the chunk */
-    size_t share;
+    uintptr_t first; /* no pointer, as fetching may run past the chunk */
+    size_t share;    /* in bytes, if the rows come from memory */
 } fr_stream;
 
 typedef struct fr_lookahead {
-    size_t count;
-    bool from_memory; /* rather than from an outer cache */
+    uint32_t fetched; /* shares of each stream */
+    uint32_t shares;
+    uint32_t count;
+    bool from_memory;
     fr_stream streams[FR_MOST_STREAMS];
 } fr_lookahead;
+
+/* Lists the columns that the passes read in every row, each once. It goes by their matches, which
+ * are about to be needed anyway, where a small archetype's own tables are in no near cache. */
+FR_INLINE void fr_lookahead_list(fr_lookahead *ahead, const fr_batch *batch,
+                                 const fr_batch_archetype *matched, uint32_t position,
+                                 size_t share_rows) {
+    const fr_row row = position > 0 ? fr_row_at(matched->archetype, position) : (fr_row){0};
+    const fr_batch_match *each = &batch->matches.items[matched->first_match];
+    uint32_t count = 0;
+    uint64_t listed = 0;
+    for (const fr_batch_match *end = each + matched->match_count; each < end; each++) {
+        const fr_query *query = batch->passes[each->pass].query;
+        const uint64_t fresh = query->read_bits & ~listed;
+        listed |= fresh;
+        fr_prefetch_near(each->match, (ptrdiff_t)2 * FR_CACHE_LINE); /* the query's later ones */
+        for (uint32_t i = 0; fresh != 0 && i < query->access_count; i++) {
+            const fr_match_column found = each->match->columns[i];
+            if ((fresh & fr_type_bit(query->access[i].type)) != 0 && found.column != NULL &&
+                count < FR_MOST_STREAMS) {
+                ahead->streams[count++] = (fr_stream){
+                    (uintptr_t)(position > 0 ? fr_cell(row, found.column) : found.values),
+                    fr_align_up(share_rows * found.column->size, FR_CACHE_LINE)};
+            }
+        }
+    }
+    ahead->from_memory = share_rows > 0;
+    ahead->count = count;
+}
+
+FR_INLINE void fr_lookahead_step(fr_lookahead *ahead) {
+    if (ahead->fetched == ahead->shares) {
+        return;
+    }
+    const size_t share = ahead->fetched++;
+    const fr_stream *end = ahead->streams + ahead->count;
+    if (FR_LIKELY(!ahead->from_memory)) {
+        for (const fr_stream *stream = ahead->streams; stream < end; stream++) {
+            fr_prefetch(stream->first + share * FR_HEAD_SHARE_BYTES, FR_HEAD_SHARE_BYTES);
+        }
+        return;
+    }
+    for (const fr_stream *stream = ahead->streams; stream < end; stream++) {
+        fr_prefetch_for_later(stream->first + share * stream->share, stream->share);
+    }
+}
 
 /* For the slice at that position of that archetype, which is NULL if none follows, to be fetched
  * in that many steps. */
 FR_INLINE void fr_lookahead_plan(fr_lookahead *ahead, const fr_batch *batch,
                                  const fr_batch_archetype *matched, uint32_t position,
                                  uint32_t steps) {
-    ahead->count = 0;
-    ahead->from_memory = false;
+    ahead->fetched = 0;
+    ahead->shares = 0;
     if (matched == NULL) {
         return;
     }
     const fr_archetype *archetype = matched->archetype;
-    /* The archetype after it, with its tables, so that this function will not wait for them. */
-    if (position == 0 && matched + 1 < batch->archetypes.items + batch->archetypes.count) {
-        fr_prefetch((uintptr_t)matched[1].archetype, (size_t)2 * FR_CACHE_LINE);
-        fr_prefetch((uintptr_t)(matched[1].archetype + 1), (size_t)8 * FR_CACHE_LINE);
-    }
-    const fr_row row = fr_view_span(archetype, position, matched->count).row;
-    const bool whole = batch->pass_count > 1 && fr_outgrows_cache(archetype);
-    /* The hardware loses a column's track in a new chunk, and while other passes run. */
-    const bool restarts =
-        row.index == 0 || (batch->pass_count > 1 && matched->view_rows == FR_MOST_VIEW_ROWS);
-    if (!whole && !restarts) {
+    const bool fused = batch->pass_count > 1;
+    FR_PREFETCH(archetype);
+    if (fused && matched->count > matched->view_rows && fr_outgrows_cache(archetype)) {
+        ahead->shares = steps;
+        fr_lookahead_list(ahead, batch, matched, position, fr_divide_up(matched->view_rows, steps));
         return;
     }
-    ahead->from_memory = whole;
-    const size_t rows = whole ? (matched->view_rows + steps - 1) / steps : 0;
-    const size_t head = FR_HEAD_BYTES / steps;
-    const fr_column *last = archetype->columns + archetype->type_count;
-    for (const fr_column *column = archetype->columns + 1;
-         column <= last && ahead->count < FR_MOST_STREAMS; column++) {
-        if ((batch->read_bits & fr_type_bit(column->type)) != 0) {
-            const size_t share = whole ? rows * column->size : head;
-            ahead->streams[ahead->count++] =
-                (fr_stream){(uintptr_t)fr_cell(row, column), fr_align_up(share, FR_CACHE_LINE)};
+    /* The hardware loses a column's track in a new chunk, and while other passes run. */
+    if (position == 0 || fr_row_at(archetype, position).index == 0 ||
+        (fused && matched->view_rows == FR_MOST_VIEW_ROWS)) {
+        ahead->shares =
+            (uint32_t)fr_min(fr_divide_up(matched->count, FR_HEAD_SHARE_ROWS), FR_MOST_HEAD_SHARES);
+        fr_lookahead_list(ahead, batch, matched, position, 0);
+        if (steps == 1) {
+            fr_lookahead_step(ahead); /* one share is too short a head */
         }
-    }
-}
-
-FR_INLINE void fr_lookahead_step(fr_lookahead *ahead) {
-    for (fr_stream *stream = ahead->streams; stream < ahead->streams + ahead->count; stream++) {
-        if (ahead->from_memory) {
-            fr_prefetch_for_later(stream->next, stream->share);
-        } else {
-            fr_prefetch(stream->next, stream->share);
-        }
-        stream->next += stream->share;
     }
 }
 
