@@ -81,18 +81,19 @@ uint32_t fr_presence_open_clauses(const fr_presence *presence, const fr_archetyp
     return open;
 }
 
-/* A type that is not sparse has no holders in this sense. */
+/* A type that is not sparse has no holders in this sense. The handles are read forwards, as calls
+ * move forwards, and the hardware's prefetcher cannot follow both directions. */
 static uint64_t holders_among(const fr_component *component, const fr_entity *entities,
                               uint32_t count) {
     const uint64_t *words = component->set.words.items;
     const size_t word_count = component->set.words.count;
     uint64_t bits = 0;
-    while (count-- > 0) {
-        const uint32_t index = fr_index_of(entities[count]);
-        bits = 2 * bits +
-               (FR_LIKELY(index / 64 < word_count) ? words[index / 64] >> index % 64 & 1 : 0);
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t index = fr_index_of(entities[i]);
+        const uint64_t word = FR_LIKELY(index / 64 < word_count) ? words[index / 64] : 0;
+        bits = bits >> 1 | word >> index % 64 << 63;
     }
-    return bits;
+    return bits >> (64 - count);
 }
 
 uint64_t fr_presence_test(const fr_presence *presence, uint32_t clauses, const fr_entity *entities,
