@@ -114,9 +114,10 @@ FR_INLINE void judge_changed(const row_search *search, piece *found, fr_node_id 
 }
 
 FR_INLINE void fetch_by_id(const fr_propagation *state, fr_entity entity) {
-    const uintptr_t positions = (uintptr_t)state->order.positions.items;
+    const size_t id = (size_t)fr_index_of(entity) + 1;
     FR_PREFETCH(fr_changed_at(state->local, fr_index_of(entity)));
-    fr_prefetch(positions + ((size_t)fr_index_of(entity) + 1) * sizeof(uint32_t), 1);
+    fr_prefetch((uintptr_t)state->order.positions.items + id * sizeof(uint32_t), 1);
+    fr_prefetch((uintptr_t)state->order.root_sizes.items + id, 1);
 }
 
 static void search_piece(size_t row, size_t end, uint32_t thread, void *context) {
