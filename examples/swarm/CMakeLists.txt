@@ -36,7 +36,7 @@ set(scored "^Score [1-9].*[^0-9a-f]${FREYR_HASH_PATTERN}$")
 
 # The script rewinds at frame 90.
 freyr_test_example(swarm CHECKED ARGS ${small_game} --frames 120 THREADS 1 2 8 MATCH ${scored})
-if(NOT FREYR_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
+if(NOT FREYR_SANITIZE AND NOT FREYR_COVERAGE AND NOT CMAKE_CROSSCOMPILING)
     freyr_test_example(swarm CASE full_size ARGS --headless --frames 40 THREADS 1 3 MATCH ${scored})
 endif()
 

@@ -7,7 +7,7 @@ freyr_add_test(test_model SOURCES test_model.c ${reference_sources} LIBRARIES fr
 
 file(GLOB peer_sources CONFIGURE_DEPENDS peers/*.c)
 freyr_add_test(test_rollback SOURCES test_rollback.c ${peer_sources} LIBRARIES freyr_random_programs)
-if(FREYR_SANITIZE OR CMAKE_CROSSCOMPILING)
+if(FREYR_SANITIZE OR FREYR_COVERAGE OR CMAKE_CROSSCOMPILING)
     target_compile_definitions(test_rollback PRIVATE QUIET_SEEDS=60)
 else()
     target_compile_definitions(test_rollback PRIVATE QUIET_SEEDS=500)
