@@ -213,8 +213,8 @@ FR_INLINE size_t find_access(const fr_query *query, fr_type type) {
 
 FR_INLINE void *column_at(const fr_view *view, size_t index, fr_type type, bool writes,
                           const char *name) {
-    const uint32_t use = writes ? FR_USE_COLUMN_MUT : FR_USE_COLUMN;
-    if (FR_UNLIKELY((fr_view_query(view)->access[index].uses & use) == 0)) {
+    const uint32_t use = writes ? FR_USE_WRITE : FR_USE_READ;
+    if (FR_UNLIKELY((fr_view_query(view)->access[index].uses & (use | FR_USE_SPARSE)) != use)) {
         return column_with_care(view, type, writes, name);
     }
     const fr_match *match = fr_view_match(view);

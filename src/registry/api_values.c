@@ -152,9 +152,6 @@ void *fr_entity_get_mut(fr_registry *registry, fr_entity entity, fr_type type) {
     return get(registry, entity, type, true, __func__);
 }
 
-/* Records are fetched this many entities ahead of their values. */
-#define RECORDS_AHEAD 16U
-
 /* What gets read of the entity manager and of a type, copied so that it can stay in registers. */
 typedef struct get_tables {
     fr_entity_manager entities;
@@ -177,17 +174,16 @@ FR_INLINE const void *get_next(const fr_registry *registry, fr_component *compon
 static FR_NOINLINE size_t get_all(const fr_registry *registry, fr_component *component,
                                   const fr_entity *restrict entities, size_t count,
                                   const void **restrict values) {
-    const uintptr_t records = (uintptr_t)registry->entities.tables.records;
     const get_tables tables = {{.tables.records = registry->entities.tables.records,
                                 .prepared = registry->entities.prepared},
                                {.columns = component->columns, .size = component->size}};
     size_t found = count;
     size_t i = 0;
-    for (; i < fr_min(count, RECORDS_AHEAD); i++) {
-        fr_prefetch(records + fr_index_of(entities[i]) * sizeof(fr_record), 1);
+    for (; i < fr_min(count, FR_RECORDS_AHEAD); i++) {
+        fr_prefetch_record(&tables.entities, entities[i]);
     }
-    for (i = 0; i + RECORDS_AHEAD < count; i++) {
-        fr_prefetch(records + fr_index_of(entities[i + RECORDS_AHEAD]) * sizeof(fr_record), 1);
+    for (i = 0; i + FR_RECORDS_AHEAD < count; i++) {
+        fr_prefetch_record(&tables.entities, entities[i + FR_RECORDS_AHEAD]);
         values[i] = get_next(registry, component, &tables, entities[i], &found);
     }
     for (; i < count; i++) {

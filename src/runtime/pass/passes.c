@@ -186,11 +186,32 @@ static FR_NOINLINE void begin_pause(fr_passes *passes, const fr_pass *pass) {
     passes->pause_began = fr_os_now();
 }
 
-FR_INLINE void append(fr_passes *passes, fr_pass *pass, const fr_query *query) {
+/* Notes that a pass of the query is unfinished. */
+FR_INLINE void note_usage(const fr_passes *passes, const fr_query *query) {
+    const uint64_t generation = passes->generation;
+    for (const fr_access *access = query->access; access->type != 0; access++) {
+        fr_usage *usage = &passes->usage.items[access->index];
+        const uint32_t uses = access->uses;
+        if ((uses & (FR_USE_READ | FR_USE_LOOKUP)) != 0) {
+            usage->read[FR_USAGE_COLUMN] = generation;
+        }
+        if ((uses & FR_USE_WRITE) != 0) {
+            usage->written[FR_USAGE_COLUMN] = generation;
+        }
+        if (FR_UNLIKELY((uses & FR_USE_READ_RESOURCE) != 0)) {
+            usage->read[FR_USAGE_RESOURCE] = generation;
+            if ((uses & FR_USE_WRITE_RESOURCE) != 0) {
+                usage->written[FR_USAGE_RESOURCE] = generation;
+            }
+        }
+    }
+}
+
+FR_INLINE void append(fr_passes *passes, fr_pass *pass) {
     const fr_history *history = history_of(passes, pass);
     const bool shared = passes->env->thread_count > 1;
     note_return(passes);
-    fr_passes_note_usage(passes, query);
+    note_usage(passes, pass->query);
     fr_permit_end(&passes->env->permits.driver);
     passes->world->backlog |= FR_BACKLOG_QUEUED;
     if (passes->last != NULL) {
@@ -253,7 +274,7 @@ FR_INLINE void add(fr_passes *passes, const fr_scope *scope, fr_pass *pass, fr_q
     pass->failure = failure;
     pass->step = fr_take_step(passes->env);
     pass->float_mode = fr_float_mode_get();
-    append(passes, pass, query);
+    append(passes, pass);
 }
 
 bool fr_passes_try_queue(fr_passes *passes, const fr_scope *scope, fr_query *query, fr_view_fn fn,

@@ -90,27 +90,6 @@ static inline void fr_passes_finish(fr_passes *passes) {
     }
 }
 
-/* Notes that a pass of the query is unfinished. */
-FR_INLINE void fr_passes_note_usage(const fr_passes *passes, const fr_query *query) {
-    const uint64_t generation = passes->generation;
-    for (const fr_access *access = query->access; access->type != 0; access++) {
-        fr_usage *usage = &passes->usage.items[access->index];
-        const uint32_t uses = access->uses;
-        if ((uses & (FR_USE_READ | FR_USE_LOOKUP)) != 0) {
-            usage->read[FR_USAGE_COLUMN] = generation;
-        }
-        if ((uses & FR_USE_WRITE) != 0) {
-            usage->written[FR_USAGE_COLUMN] = generation;
-        }
-        if (FR_UNLIKELY((uses & FR_USE_READ_RESOURCE) != 0)) {
-            usage->read[FR_USAGE_RESOURCE] = generation;
-            if ((uses & FR_USE_WRITE_RESOURCE) != 0) {
-                usage->written[FR_USAGE_RESOURCE] = generation;
-            }
-        }
-    }
-}
-
 /* Whether the driver would race with an unfinished pass by reading or writing the type. */
 static inline bool fr_passes_conflict_at(const fr_passes *passes, uint32_t component_index,
                                          fr_usage_kind kind, bool writes) {

@@ -64,7 +64,9 @@ static void fetch_tree(const fr_hierarchy *hierarchy, fr_node_id root) {
 static void destroy_dependants(fr_store *store, fr_entity entity) {
     const fr_hierarchy *hierarchy = (fr_hierarchy *)store;
     const fr_node_id root = fr_node_id_of(entity);
-    fetch_tree(hierarchy, root);
+    if (fr_node_at(hierarchy, root).first_child != 0) {
+        fetch_tree(hierarchy, root);
+    }
     for (fr_node_id id = root;;) {
         const fr_node node = fr_node_at(hierarchy, id);
         if (node.first_child != 0) {

@@ -359,8 +359,7 @@ static fr_index_page *first_listed(const fr_index *index) {
 /* Where changes are scattered, most pages have one entity to read, and none of it is cached. */
 FR_INLINE void prefetch_first_due(const fr_index *index, const fr_index_page *page) {
     const size_t slot = page->due != 0 ? fr_lowest_bit(page->due) : 0;
-    const uintptr_t records = (uintptr_t)index->world->components->entities->tables.records;
-    fr_prefetch(records + (page->first + slot) * sizeof(fr_record), 1);
+    fr_prefetch_record(index->world->components->entities, page->first + slot);
     fr_prefetch((uintptr_t)&page->generations[slot], 1);
     fr_prefetch((uintptr_t)&page->keys[slot], 1);
 }

@@ -5,14 +5,8 @@
 
 #include "world/storage/component_manager.h"
 
-/* In changes. */
-#define FR_RECORDS_AHEAD 16U
+/* In changes, as FR_RECORDS_AHEAD is. */
 #define FR_ROWS_AHEAD 8U
-
-/* For any handle. */
-FR_INLINE void fr_prefetch_record(const fr_entity_manager *entities, fr_entity entity) {
-    fr_prefetch((uintptr_t)entities->tables.records + fr_index_of(entity) * sizeof(fr_record), 1);
-}
 
 /* Whether this is a row that is not just after the previous one, which it then becomes. */
 FR_INLINE bool fr_row_is_scattered(uint32_t location, uint32_t *previous) {

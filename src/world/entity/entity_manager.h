@@ -111,6 +111,14 @@ FR_INLINE fr_record *fr_record_at(const fr_entity_manager *entities, uint32_t in
     return &entities->tables.records[index];
 }
 
+/* In a list of handles, records are fetched so many places before they are needed. */
+#define FR_RECORDS_AHEAD 16U
+
+/* For any handle. */
+FR_INLINE void fr_prefetch_record(const fr_entity_manager *entities, fr_entity entity) {
+    fr_prefetch((uintptr_t)entities->tables.records + fr_index_of(entity) * sizeof(fr_record), 1);
+}
+
 static inline fr_entity fr_entity_at(const fr_entity_manager *entities, uint32_t index) {
     return (fr_entity)fr_record_at(entities, index)->generation << 32 | index;
 }

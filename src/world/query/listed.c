@@ -9,8 +9,7 @@ const fr_match *fr_listed_find_match(const fr_query *query, const fr_archetype *
     const fr_match *match =
         fr_query_matches_archetype(query, archetype) ? fr_matches_find(query, archetype) : NULL;
     if (match != NULL) {
-        const size_t index = (size_t)((const char *)match - query->matches) / query->match_bytes;
-        atomic_store_explicit(fr_match_hint(query, archetype), (uint32_t)index,
+        atomic_store_explicit(fr_match_hint(query, archetype), fr_match_index(query, match),
                               memory_order_relaxed);
     }
     return match;
@@ -31,8 +30,7 @@ void fr_listed_locate(const fr_query *restrict query, const fr_entity *list, siz
     const fr_blocks blocks = query->components->blocks;
     const bool large = entities->count > CACHED_ENTITIES;
     for (size_t i = 0; large && i < count; i++) {
-        fr_prefetch((uintptr_t)entities->tables.records + fr_index_of(list[i]) * sizeof(fr_record),
-                    1);
+        fr_prefetch_record(entities, list[i]);
     }
     for (size_t i = 0; i < count; i++) {
         const uint32_t location = fr_location_of(entities, list[i]);

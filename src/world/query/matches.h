@@ -24,6 +24,10 @@ FR_INLINE const fr_match *fr_match_at(const fr_query *query, size_t index) {
     return (const fr_match *)(const void *)(query->matches + index * query->match_bytes);
 }
 
+static inline uint32_t fr_match_index(const fr_query *query, const fr_match *match) {
+    return (uint32_t)((size_t)((const char *)match - query->matches) / query->match_bytes);
+}
+
 FR_INLINE const fr_match *fr_match_after(const fr_query *query, const fr_match *match) {
     return (const fr_match *)(const void *)((const char *)match + query->match_bytes);
 }

@@ -106,10 +106,6 @@ static void add_access(fr_query *query, fr_component *component, uint32_t uses) 
     query->access_count += access->type == 0;
     *access =
         (fr_access){type, (uint16_t)(access->uses | uses), (uint16_t)component->index, component};
-    if (!component->sparse) {
-        access->uses |= (uses & FR_USE_READ) != 0 ? FR_USE_COLUMN : 0;
-        access->uses |= (uses & FR_USE_WRITE) != 0 ? FR_USE_COLUMN_MUT : 0;
-    }
     query->uses |= uses;
     query->written_bits |= (uses & FR_USE_WRITE) != 0 ? fr_type_bit(type) : 0;
     query->read_bits |= (uses & FR_USE_READ) != 0 ? fr_type_bit(type) : 0;

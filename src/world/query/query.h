@@ -19,9 +19,6 @@ enum {
     FR_USE_PRESENCE = 1 << 8,       /* it has a `presence` */
     FR_USE_OWN_CHANGES = 1 << 9,    /* it writes a type whose changes it reads */
     FR_USE_WRITES_HIDDEN = 1 << 10, /* it writes, and names a hiding tag */
-    /* Only of an access: it may read, or write, a type that is not sparse. */
-    FR_USE_COLUMN = 1 << 11,
-    FR_USE_COLUMN_MUT = 1 << 12,
 
     FR_USE_FILTER = FR_USE_CHANGED | FR_USE_ADDED
 };

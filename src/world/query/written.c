@@ -10,10 +10,6 @@
 #define FIRST_STEPS (FR_STRESS ? 1U : 16U)
 #define FIND_COST (FR_STRESS ? 2U : 64U)
 
-static uint32_t index_of(const fr_query *query, const fr_match *match) {
-    return (uint32_t)((size_t)((const char *)match - query->matches) / query->match_bytes);
-}
-
 /* ---- Counting rows ---- */
 
 static void recount(const fr_query *query, uint32_t index) {
@@ -34,7 +30,7 @@ static bool recount_written(const fr_query *query) {
         }
         if (archetype != NULL && archetype->count > 0 &&
             fr_query_matches_archetype(query, archetype)) {
-            recount(query, index_of(query, fr_matches_find(query, archetype)));
+            recount(query, fr_match_index(query, fr_matches_find(query, archetype)));
         }
     }
     return true;
@@ -96,8 +92,8 @@ static bool leap(const fr_query *query, uint64_t since, size_t visits, uint32_t 
     if (!update_counts((fr_query *)query)) {
         return false;
     }
-    *index =
-        nearest != NULL ? index_of(query, fr_matches_find(query, nearest)) : query->match_count;
+    *index = nearest != NULL ? fr_match_index(query, fr_matches_find(query, nearest))
+                             : query->match_count;
     return true;
 }
 
@@ -108,7 +104,7 @@ const fr_match *fr_matches_skip_unchanged(const fr_query *query, const fr_match 
          match != NULL && !fr_archetype_changed(query->components, match->archetype, since);
          match = fr_matches_next(query, match), steps++) {
         if (steps == next_leap) {
-            uint32_t index = index_of(query, match);
+            uint32_t index = fr_match_index(query, match);
             if (query->match_count - index > LEAST_LEAP &&
                 leap(query, since, steps / VISIT_COST, &index)) {
                 *before = rows_before(query, index);

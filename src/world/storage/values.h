@@ -20,9 +20,7 @@ static inline char *fr_value_of(const fr_component_manager *manager, fr_entity e
     if (component->size == 0 || component->sparse) {
         return component->size > 0 ? fr_sparse_value(component, fr_index_of(entity)) : NULL;
     }
-    const uint32_t location = fr_location_of(manager->entities, entity);
-    return fr_cell(fr_row_of(manager, location),
-                   fr_column_of(fr_archetype_at(manager, location), component->type->id));
+    return fr_value_at(&manager->blocks, component, fr_location_of(manager->entities, entity));
 }
 
 /* Notes that a sparse value was written. Unlike fr_mark_changed, it may be called at any time. */
