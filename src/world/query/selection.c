@@ -23,9 +23,11 @@ void fr_selection_start(fr_selection *selection, const fr_view *view) {
     for (uint32_t i = 0; selection->since != 0 && i < query->access_count; i++) {
         const fr_access *access = &query->access[i];
         if ((access->uses & FR_USE_FILTER) != 0) {
-            selection->filters[selection->filter_count++] =
-                (fr_filter){access->component, NULL, (access->uses & FR_USE_ADDED) != 0};
-            selection->by_stamps = selection->by_stamps && !access->component->sparse;
+            const fr_component *component = access->component;
+            selection->filters[selection->filter_count++] = (fr_filter){
+                component, NULL,
+                (access->uses & FR_USE_ADDED) != 0 ? &component->added : &component->changed};
+            selection->by_stamps = selection->by_stamps && !component->sparse;
         }
     }
 }
@@ -131,25 +133,39 @@ FR_INLINE bool block_may_pass(const fr_selection *selection, fr_row row) {
                             selection->since);
 }
 
-/* It has all of the filters' types. `owed` is the selection's. */
-FR_INLINE bool passes_given(const fr_selection *selection, const fr_owed *owed, fr_entity entity) {
+/* It has all of the filters' types. */
+FR_INLINE bool entity_passes(const fr_selection *selection, fr_entity entity) {
     const uint32_t index = fr_index_of(entity);
     for (uint32_t i = 0; i < selection->filter_count; i++) {
-        const fr_filter *filter = &selection->filters[i];
-        if (*(filter->added ? fr_added_at(filter->component, index)
-                            : fr_changed_at(filter->component, index)) > selection->since) {
+        if (*fr_tick_at(selection->filters[i].ticks, index) > selection->since) {
             return true;
         }
     }
-    return FR_UNLIKELY(owed != NULL) && fr_owed_tick(owed, index) > selection->since;
+    return FR_UNLIKELY(selection->owed != NULL) &&
+           fr_owed_tick(selection->owed, index) > selection->since;
 }
 
-FR_INLINE bool entity_passes(const fr_selection *selection, fr_entity entity) {
-    return passes_given(selection, selection->owed, entity);
+/* How many of the entities, from the first on, pass the filters; or fail them, if not `passing`. */
+FR_INLINE uint32_t count_alike(const fr_selection *selection, const fr_entity *entities,
+                               uint32_t count, bool passing) {
+    uint32_t alike = 0;
+    if (FR_UNLIKELY(selection->filter_count > 1 || selection->owed != NULL)) {
+        while (alike < count && entity_passes(selection, entities[alike]) == passing) {
+            alike++;
+        }
+        return alike;
+    }
+    /* The commonest case, with all that it needs in registers. */
+    const fr_tick_table ticks = *selection->filters[0].ticks;
+    const uint64_t since = selection->since;
+    while (alike < count &&
+           (*fr_tick_at(&ticks, fr_index_of(entities[alike])) > since) == passing) {
+        alike++;
+    }
+    return alike;
 }
 
-FR_INLINE uint32_t seek_changed(const fr_selection *selection, const fr_owed *owed,
-                                uint32_t position, uint32_t end) {
+static uint32_t seek_changed(const fr_selection *selection, uint32_t position, uint32_t end) {
     FR_EACH_SPAN (span, selection->archetype, position, end) {
         if (selection->by_stamps &&
             !fr_chunk_changed(selection->archetype, span.row.chunk, selection->since)) {
@@ -159,10 +175,10 @@ FR_INLINE uint32_t seek_changed(const fr_selection *selection, const fr_owed *ow
         for (fr_row row = span.row; row.index < span_end;) {
             const size_t block_end = fr_min(span_end, (row.index | (FR_BLOCK_ROWS - 1)) + 1);
             if (block_may_pass(selection, row)) {
-                for (; row.index < block_end; row.index++) {
-                    if (passes_given(selection, owed, *fr_handles(row))) {
-                        return span.position + (uint32_t)(row.index - span.row.index);
-                    }
+                row.index += count_alike(selection, fr_handles(row),
+                                         (uint32_t)(block_end - row.index), false);
+                if (row.index < block_end) {
+                    return span.position + (uint32_t)(row.index - span.row.index);
                 }
             }
             row.index = block_end;
@@ -193,18 +209,18 @@ uint32_t fr_selection_seek(fr_selection *selection, uint32_t position, uint32_t 
     if (selection->filter_count == 0) {
         return seek_present(selection, position, end);
     }
-    if (selection->listed || selection->clauses != 0) {
-        return seek_present_and_changed(selection, position, end);
-    }
-    /* Two copies, so that the common one spends nothing on what is owed. */
-    return selection->owed == NULL ? seek_changed(selection, NULL, position, end)
-                                   : seek_changed(selection, selection->owed, position, end);
+    return selection->listed || selection->clauses != 0
+               ? seek_present_and_changed(selection, position, end)
+               : seek_changed(selection, position, end);
 }
 
 /* With filters, presence is only followed as far as they pass: a long run of holders may be cut
  * into many views. */
 static uint32_t count_changed(fr_selection *selection, fr_span span) {
     const fr_entity *handles = fr_handles(span.row);
+    if (!selection->listed && selection->clauses == 0) {
+        return 1 + count_alike(selection, handles + 1, span.count - 1, true);
+    }
     const uint32_t end = span.position + span.count;
     uint32_t count = 1;
     while (count < span.count &&

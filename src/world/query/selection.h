@@ -7,8 +7,8 @@
 
 typedef struct fr_filter {
     const fr_component *component;
-    const fr_column *column; /* NULL for a sparse type */
-    bool added;
+    const fr_column *column;    /* NULL for a sparse type */
+    const fr_tick_table *ticks; /* those of additions, or of changes */
 } fr_filter;
 
 /* It only ever moves forward. Presence is tested ahead, as it cannot change meanwhile; the filters
