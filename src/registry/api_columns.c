@@ -92,10 +92,21 @@ static FR_NOINLINE void *marked_cells(const fr_view *view, const fr_column *colu
     return fr_cell(row, column);
 }
 
+static FR_NOINLINE void *marked_cell(const fr_view *view, const fr_column *column, uint32_t at) {
+    fr_row row = fr_view_first_row(view);
+    row.index += at;
+    return !fr_view_hides_write(view, column->type) &&
+                   fr_try_mark_changed(row, column, &view->entities[at],
+                                       fr_view_write_tick(view, &view->registry->components))
+               ? fr_cell(row, column)
+               : marked_cells(view, column, at, 1);
+}
+
 FR_INLINE void *cells(const fr_view *view, const fr_column *column, uint32_t first, uint32_t count,
                       bool writes) {
     if (writes && view->registry->components.stamping) {
-        return marked_cells(view, column, first, count);
+        return count == 1 ? marked_cell(view, column, first)
+                          : marked_cells(view, column, first, count);
     }
     const fr_row row = fr_view_first_row(view);
     return fr_cell((fr_row){row.chunk, row.index + first}, column);

@@ -35,7 +35,20 @@ static bool begin_access(fr_call *call, fr_type type, fr_usage_kind kind, bool w
     return true;
 }
 
-/* For a caller that may have the value. */
+static FR_NOINLINE void *marked_sparse_value(fr_component *component, uint32_t index,
+                                             uint64_t tick) {
+    fr_sparse_mark_changed(component, index, tick);
+    return fr_sparse_value(component, index);
+}
+
+static FR_NOINLINE void *marked_cell(const fr_component_manager *components, fr_entity entity,
+                                     uint32_t location, const fr_column *column) {
+    const fr_row row = fr_row_of(components, location);
+    fr_mark_value_changed(components, fr_archetype_at(components, location), row, column, entity);
+    return fr_cell(row, column);
+}
+
+/* For a caller that may have the value. It calls nothing but in its last step. */
 static FR_NOINLINE void *find_value(const fr_component_manager *components, fr_entity entity,
                                     fr_component *component, bool writes) {
     const uint32_t location = fr_location_of(components->entities, entity);
@@ -47,18 +60,19 @@ static FR_NOINLINE void *find_value(const fr_component_manager *components, fr_e
         if (!fr_sparse_has(component, index)) {
             return NULL;
         }
-        if (writes) {
-            fr_sparse_mark_changed(component, index, components->clock);
-        }
-        return fr_sparse_value(component, index);
+        return writes ? marked_sparse_value(component, index, components->clock)
+                      : fr_sparse_value(component, index);
     }
     const fr_block *block = fr_block_at(&components->blocks, location);
     const fr_column *column = fr_column_of(block->archetype, component->type->id);
-    if (column != NULL && writes && components->stamping) {
-        fr_mark_value_changed(components, block->archetype, fr_row_in(block, location), column,
-                              entity);
+    if (column == NULL) {
+        return NULL;
     }
-    return column != NULL ? fr_cell(fr_row_in(block, location), column) : NULL;
+    const fr_row row = fr_row_in(block, location);
+    return !writes || !components->stamping ||
+                   fr_try_mark_changed(row, column, &entity, components->clock)
+               ? fr_cell(row, column)
+               : marked_cell(components, entity, location, column);
 }
 
 FR_INLINE void *value_of(const fr_registry *registry, fr_entity entity, fr_component *component,

@@ -50,6 +50,21 @@ FR_INLINE void fr_mark_value_changed(const fr_component_manager *manager,
     }
 }
 
+/* The usual case of both, for one value: its block has been stamped at that tick already, and so
+ * have those above it. It calls nothing, which spares its caller a stack frame. False if it did
+ * nothing. */
+FR_INLINE bool fr_try_mark_changed(fr_row row, const fr_column *column, const fr_entity *entity,
+                                   uint64_t tick) {
+    const fr_component *component = column->component;
+    if (FR_UNLIKELY(fr_stamp_read(fr_stamp_of(row, column)) < tick || component->marks != NULL)) {
+        return false;
+    }
+    if (component->tracked) {
+        *fr_changed_at(component, fr_index_of(*entity)) = tick;
+    }
+    return true;
+}
+
 /* The rest is for the driver, while no pass runs. False means that there is no memory. */
 
 /* Starts tracking the type's changes, and perhaps its additions, unless that is done already. */
