@@ -29,11 +29,7 @@ static fr_component *component_of(const fr_transfer *how, const fr_held_set *set
 
 static size_t count_holders(const fr_component *component, const fr_held_set *set,
                             const fr_transfer *how) {
-    size_t count = 0;
-    FR_EACH_HOLDER_IN (index, component, set, how) {
-        count++;
-    }
-    return count;
+    return how->moves ? component->set.count : fr_sparse_count_page(component, set->page);
 }
 
 /* ---- Finding what may differ. False means that there is no memory. ---- */

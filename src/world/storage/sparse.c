@@ -3,17 +3,9 @@
 /* A group has up to 64 values, and is no larger than this unless one value is. */
 #define GROUP_BYTES ((size_t)(FR_STRESS ? 32 : 16384))
 
-uint32_t fr_sparse_next(const fr_component *component, uint32_t index) {
+uint32_t fr_sparse_first_from_word(const fr_component *component, size_t word) {
     const fr_sparse_set *set = &component->set;
-    size_t word = index / 64;
-    if (word >= set->words.count) {
-        return FR_NO_INDEX;
-    }
-    const uint64_t rest = set->words.items[word] >> index % 64;
-    if (rest != 0) {
-        return index + fr_lowest_bit(rest);
-    }
-    for (word++; word / 64 < set->summary.count; word = (word | 63) + 1) {
+    for (; word / 64 < set->summary.count; word = (word | 63) + 1) {
         const uint64_t occupied = set->summary.items[word / 64] >> word % 64;
         if (occupied != 0) {
             word += fr_lowest_bit(occupied);
@@ -21,6 +13,19 @@ uint32_t fr_sparse_next(const fr_component *component, uint32_t index) {
         }
     }
     return FR_NO_INDEX;
+}
+
+size_t fr_sparse_count_page(const fr_component *component, uint32_t page) {
+    const fr_sparse_set *set = &component->set;
+    const size_t first = (size_t)page * FR_SPARSE_PAGE;
+    const size_t end = fr_min(fr_divide_up(first + FR_SPARSE_PAGE, 64), set->words.count);
+    /* The test build's pages are shorter than a word. */
+    const uint64_t mask = UINT64_MAX >> (64 - fr_min(FR_SPARSE_PAGE, 64)) << first % 64;
+    size_t count = 0;
+    for (size_t word = first / 64; word < end; word++) {
+        count += fr_count_bits(set->words.items[word] & mask);
+    }
+    return count;
 }
 
 void fr_sparse_stamp_page(const fr_component *component, uint32_t page, uint64_t tick) {

@@ -30,8 +30,20 @@ FR_INLINE char *fr_sparse_value(const fr_component *component, uint32_t index) {
            (index & ((1U << set->group_bits) - 1)) * component->size;
 }
 
+/* The part of fr_sparse_next that is not inlined. */
+uint32_t fr_sparse_first_from_word(const fr_component *component, size_t word);
+
 /* The lowest index from `index` on that has the type, or FR_NO_INDEX. */
-uint32_t fr_sparse_next(const fr_component *component, uint32_t index);
+static inline uint32_t fr_sparse_next(const fr_component *component, uint32_t index) {
+    const fr_sparse_set *set = &component->set;
+    const size_t word = index / 64;
+    const uint64_t rest = word < set->words.count ? set->words.items[word] >> index % 64 : 0;
+    return FR_LIKELY(rest != 0) ? index + fr_lowest_bit(rest)
+                                : fr_sparse_first_from_word(component, word + 1);
+}
+
+/* How many of a page's indices have the type. */
+size_t fr_sparse_count_page(const fr_component *component, uint32_t page);
 
 #define FR_EACH_HOLDER(index, component)                                                           \
     for (uint32_t index = fr_sparse_next(component, 0); index != FR_NO_INDEX;                      \
