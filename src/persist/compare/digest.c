@@ -26,21 +26,30 @@ static void add_stripes(fr_digest *digest, const char *bytes, size_t count) {
     memcpy(digest->lanes, lanes, sizeof lanes);
 }
 
-void fr_digest_add(fr_digest *digest, const void *bytes, size_t size) {
-    if (size == 0) {
-        return;
-    }
-    const size_t waiting = digest->length % FR_DIGEST_STRIPE;
-    const size_t head = fr_min(size, (FR_DIGEST_STRIPE - waiting) % FR_DIGEST_STRIPE);
-    digest->length += size;
-    memcpy(digest->rest + waiting, bytes, head);
-    if (waiting + head == FR_DIGEST_STRIPE) {
+/* For bytes that fill at least the stripe that is waiting. */
+static FR_NOINLINE void add_past_stripe(fr_digest *digest, const char *bytes, size_t size,
+                                        size_t waiting) {
+    const size_t head = (FR_DIGEST_STRIPE - waiting) % FR_DIGEST_STRIPE;
+    if (head > 0) {
+        fr_copy_value(digest->rest + waiting, bytes, head);
         add_stripes(digest, digest->rest, 1);
     }
-    const char *body = (const char *)bytes + head;
     const size_t tail = (size - head) % FR_DIGEST_STRIPE;
-    add_stripes(digest, body, (size - head) / FR_DIGEST_STRIPE);
-    memcpy(digest->rest, body + (size - head - tail), tail);
+    if (size - head > tail) {
+        add_stripes(digest, bytes + head, (size - head) / FR_DIGEST_STRIPE);
+    }
+    fr_copy_value(digest->rest, bytes + (size - tail), tail);
+}
+
+/* Sparse values, counts and names come a few bytes at a time. */
+void fr_digest_add(fr_digest *digest, const void *bytes, size_t size) {
+    const size_t waiting = digest->length % FR_DIGEST_STRIPE;
+    digest->length += size;
+    if (size < FR_DIGEST_STRIPE - waiting) {
+        fr_copy_value(digest->rest + waiting, bytes, size);
+    } else {
+        add_past_stripe(digest, bytes, size, waiting);
+    }
 }
 
 uint64_t fr_digest_finish(fr_digest *digest) {
