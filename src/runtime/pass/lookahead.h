@@ -8,7 +8,7 @@
 
 #define FR_MOST_STREAMS 16U
 /* Of rows that are likely to be in an outer cache, only a head is fetched, which gets the
- * hardware's own prefetcher going. Its shares have one size, as that takes no loop. */
+ * hardware's own prefetcher going. Its shares have one size, so that their loop unrolls. */
 #define FR_HEAD_SHARE_BYTES 256U
 #define FR_MOST_HEAD_SHARES 6U
 /* About how many rows a share holds. */

@@ -5,7 +5,7 @@
 
 #include "world/storage/component_manager.h"
 
-/* In changes, as FR_RECORDS_AHEAD is. */
+/* Rows are fetched so many changes ahead. */
 #define FR_ROWS_AHEAD 8U
 
 /* Whether this is a row that is not just after the previous one, which it then becomes. */

@@ -81,8 +81,8 @@ uint32_t fr_presence_open_clauses(const fr_presence *presence, const fr_archetyp
     return open;
 }
 
-/* A type that is not sparse has no holders in this sense. The handles are read forwards, as calls
- * move forwards, and the hardware's prefetcher cannot follow both directions. */
+/* A type that is not sparse has no holders in this sense. Each call takes the rows after those of
+ * the last, so it reads them forwards too, or the hardware's prefetcher would lose their track. */
 static uint64_t holders_among(const fr_component *component, const fr_entity *entities,
                               uint32_t count) {
     const uint64_t *words = component->set.words.items;

@@ -54,7 +54,7 @@ FR_INLINE void fr_stamp_archetype(const fr_component_manager *manager,
     }
 }
 
-/* Goes with raising any stamp of the chunk's blocks. */
+/* Precedes raising any stamp of the chunk's blocks, so that a raised one vouches for these. */
 FR_INLINE void fr_stamp_above_blocks(const fr_component_manager *manager,
                                      const fr_archetype *archetype, char *chunk, uint64_t tick) {
     fr_stamp_archetype(manager, archetype, tick);

@@ -50,9 +50,9 @@ FR_INLINE void fr_mark_value_changed(const fr_component_manager *manager,
     }
 }
 
-/* The usual case of both, for one value: its block has been stamped at that tick already, and so
- * have those above it. It calls nothing, which spares its caller a stack frame. False if it did
- * nothing. */
+/* Marks one value whose block has been stamped at that tick already, as most have. It calls
+ * nothing, which spares its caller a stack frame. False if the caller must use one of the two
+ * above. */
 FR_INLINE bool fr_try_mark_changed(fr_row row, const fr_column *column, const fr_entity *entity,
                                    uint64_t tick) {
     const fr_component *component = column->component;

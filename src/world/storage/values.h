@@ -14,7 +14,7 @@ FR_INLINE bool fr_entity_holds(const fr_component_manager *manager, fr_entity en
                : fr_column_of(fr_archetype_at(manager, location), component->type->id) != NULL;
 }
 
-/* For an entity that has the type. NULL for a tag. */
+/* For an entity that has the type, and that manager's own component. NULL for a tag. */
 static inline char *fr_value_of(const fr_component_manager *manager, fr_entity entity,
                                 const fr_component *component) {
     if (component->size == 0 || component->sparse) {
