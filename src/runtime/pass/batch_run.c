@@ -39,6 +39,8 @@ static void run_rows(const fr_batch *batch, size_t begin, size_t end, uint32_t t
     uint32_t next = position_of(following, begin);
     fr_runner runner;
     fr_runner_start(&runner, env, thread);
+    fr_lookahead ahead;
+    ahead.share_rows = 0;
     for (size_t slice = begin; slice < end; slice++) {
         const fr_batch_archetype *matched = following;
         const fr_span span = fr_view_span(
@@ -53,7 +55,6 @@ static void run_rows(const fr_batch *batch, size_t begin, size_t end, uint32_t t
             following++;
             next = 0;
         }
-        fr_lookahead ahead;
         fr_lookahead_plan(&ahead, batch, slice + 1 < end ? following : NULL, next,
                           matched->match_count);
         const fr_batch_match *match = &batch->matches.items[matched->first_match];

@@ -16,14 +16,15 @@
 
 typedef struct fr_stream {
     uintptr_t first; /* no pointer, as fetching may run past the chunk */
-    size_t share;    /* in bytes, if the rows come from memory */
+    size_t size;     /* of a value, if the rows come from memory */
 } fr_stream;
 
+/* Before the first plan, `share_rows` is 0. */
 typedef struct fr_lookahead {
     uint32_t fetched; /* shares of each stream */
     uint32_t shares;
     uint32_t count;
-    bool from_memory;
+    uint32_t share_rows; /* 0 unless the rows come from memory */
     fr_stream streams[FR_MOST_STREAMS];
 } fr_lookahead;
 
@@ -31,7 +32,7 @@ typedef struct fr_lookahead {
  * are about to be needed anyway, where a small archetype's own tables are in no near cache. */
 FR_INLINE void fr_lookahead_list(fr_lookahead *ahead, const fr_batch *batch,
                                  const fr_batch_archetype *matched, uint32_t position,
-                                 size_t share_rows) {
+                                 bool from_memory) {
     const fr_row row = position > 0 ? fr_row_at(matched->archetype, position) : (fr_row){0};
     const fr_batch_match *each = &batch->matches.items[matched->first_match];
     uint32_t count = 0;
@@ -47,11 +48,10 @@ FR_INLINE void fr_lookahead_list(fr_lookahead *ahead, const fr_batch *batch,
                 count < FR_MOST_STREAMS) {
                 ahead->streams[count++] = (fr_stream){
                     (uintptr_t)(position > 0 ? fr_cell(row, found.column) : found.values),
-                    fr_align_up(share_rows * found.column->size, FR_CACHE_LINE)};
+                    from_memory ? found.column->size : 0};
             }
         }
     }
-    ahead->from_memory = share_rows > 0;
     ahead->count = count;
 }
 
@@ -61,14 +61,15 @@ FR_INLINE void fr_lookahead_step(fr_lookahead *ahead) {
     }
     const size_t share = ahead->fetched++;
     const fr_stream *end = ahead->streams + ahead->count;
-    if (FR_LIKELY(!ahead->from_memory)) {
+    if (FR_LIKELY(ahead->share_rows == 0)) {
         for (const fr_stream *stream = ahead->streams; stream < end; stream++) {
             fr_prefetch(stream->first + share * FR_HEAD_SHARE_BYTES, FR_HEAD_SHARE_BYTES);
         }
         return;
     }
     for (const fr_stream *stream = ahead->streams; stream < end; stream++) {
-        fr_prefetch_for_later(stream->first + share * stream->share, stream->share);
+        const size_t bytes = fr_align_up(ahead->share_rows * stream->size, FR_CACHE_LINE);
+        fr_prefetch_for_later(stream->first + share * bytes, bytes);
     }
 }
 
@@ -77,8 +78,10 @@ FR_INLINE void fr_lookahead_step(fr_lookahead *ahead) {
 FR_INLINE void fr_lookahead_plan(fr_lookahead *ahead, const fr_batch *batch,
                                  const fr_batch_archetype *matched, uint32_t position,
                                  uint32_t steps) {
+    const bool was_from_memory = ahead->share_rows > 0;
     ahead->fetched = 0;
     ahead->shares = 0;
+    ahead->share_rows = 0;
     if (matched == NULL) {
         return;
     }
@@ -87,7 +90,15 @@ FR_INLINE void fr_lookahead_plan(fr_lookahead *ahead, const fr_batch *batch,
     FR_PREFETCH(archetype);
     if (fused && matched->count > matched->view_rows && fr_outgrows_cache(archetype)) {
         ahead->shares = steps;
-        fr_lookahead_list(ahead, batch, matched, position, fr_divide_up(matched->view_rows, steps));
+        ahead->share_rows = (matched->view_rows + steps - 1) / steps;
+        if (!was_from_memory || fr_row_at(archetype, position).index == 0) {
+            fr_lookahead_list(ahead, batch, matched, position, true);
+            return;
+        }
+        /* The last plan was for the slice before it in its chunk. */
+        for (uint32_t i = 0; i < ahead->count; i++) {
+            ahead->streams[i].first += matched->view_rows * ahead->streams[i].size;
+        }
         return;
     }
     /* The hardware loses a column's track in a new chunk, and while other passes run. */
@@ -95,7 +106,7 @@ FR_INLINE void fr_lookahead_plan(fr_lookahead *ahead, const fr_batch *batch,
         (fused && matched->view_rows == FR_MOST_VIEW_ROWS)) {
         ahead->shares =
             (uint32_t)fr_min(fr_divide_up(matched->count, FR_HEAD_SHARE_ROWS), FR_MOST_HEAD_SHARES);
-        fr_lookahead_list(ahead, batch, matched, position, 0);
+        fr_lookahead_list(ahead, batch, matched, position, false);
         if (steps == 1) {
             fr_lookahead_step(ahead); /* one share is too short a head */
         }
