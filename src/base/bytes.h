@@ -112,6 +112,20 @@ FR_INLINE void fr_prefetch_near(const void *address, ptrdiff_t distance) {
     fr_prefetch((uintptr_t)address + (uintptr_t)distance, 1);
 }
 
+/* For a set of bits with a summary, which has a bit for each of its words that is not 0. Gives the
+ * lowest bit that is set in that word or a later one, or else `none`. */
+static inline uint32_t fr_first_bit_from_word(const uint64_t *words, const uint64_t *summary,
+                                              size_t summary_count, size_t word, uint32_t none) {
+    for (; word / 64 < summary_count; word = (word | 63) + 1) {
+        const uint64_t occupied = summary[word / 64] >> word % 64;
+        if (occupied != 0) {
+            word += fr_lowest_bit(occupied);
+            return (uint32_t)word * 64 + fr_lowest_bit(words[word]);
+        }
+    }
+    return none;
+}
+
 /* For qsort. */
 static inline int fr_compare_u64(const void *a, const void *b) {
     const uint64_t first = *(const uint64_t *)a;

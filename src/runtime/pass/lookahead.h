@@ -87,6 +87,7 @@ FR_INLINE void fr_lookahead_plan(fr_lookahead *ahead, const fr_batch *batch,
     }
     const fr_archetype *archetype = matched->archetype;
     const bool fused = batch->pass_count > 1;
+    /* The tests below read it only if it has several slices, so a small one is not waited for. */
     FR_PREFETCH(archetype);
     if (fused && matched->count > matched->view_rows && fr_outgrows_cache(archetype)) {
         ahead->shares = steps;

@@ -1,15 +1,8 @@
 #include "stores/hierarchy/node_set.h"
 
 uint32_t fr_node_set_from_word(const fr_node_set *set, size_t word) {
-    uint64_t wanted = UINT64_MAX << word % 64;
-    for (size_t group = word / 64; group < set->summary.count; group++, wanted = UINT64_MAX) {
-        const uint64_t filled = set->summary.items[group] & wanted;
-        if (filled != 0) {
-            const size_t found = group * 64 + fr_lowest_bit(filled);
-            return (uint32_t)(found * 64 + fr_lowest_bit(set->words.items[found]));
-        }
-    }
-    return 0;
+    return fr_first_bit_from_word(set->words.items, set->summary.items, set->summary.count, word,
+                                  0);
 }
 
 bool fr_node_set_reserve(fr_node_set *set, fr_memory *memory, size_t end) {

@@ -205,20 +205,24 @@ static uint32_t seek_present_and_changed(fr_selection *selection, uint32_t posit
 
 /* ---- Both ---- */
 
+/* Whether some of the archetype's rows may lack the right sparse types. */
+FR_INLINE bool tests_presence(const fr_selection *selection) {
+    return selection->listed || selection->clauses != 0;
+}
+
 uint32_t fr_selection_seek(fr_selection *selection, uint32_t position, uint32_t end) {
     if (selection->filter_count == 0) {
         return seek_present(selection, position, end);
     }
-    return selection->listed || selection->clauses != 0
-               ? seek_present_and_changed(selection, position, end)
-               : seek_changed(selection, position, end);
+    return tests_presence(selection) ? seek_present_and_changed(selection, position, end)
+                                     : seek_changed(selection, position, end);
 }
 
 /* With filters, presence is only followed as far as they pass: a long run of holders may be cut
  * into many views. */
 static uint32_t count_changed(fr_selection *selection, fr_span span) {
     const fr_entity *handles = fr_handles(span.row);
-    if (!selection->listed && selection->clauses == 0) {
+    if (!tests_presence(selection)) {
         return 1 + count_alike(selection, handles + 1, span.count - 1, true);
     }
     const uint32_t end = span.position + span.count;

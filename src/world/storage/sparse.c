@@ -5,14 +5,8 @@
 
 uint32_t fr_sparse_first_from_word(const fr_component *component, size_t word) {
     const fr_sparse_set *set = &component->set;
-    for (; word / 64 < set->summary.count; word = (word | 63) + 1) {
-        const uint64_t occupied = set->summary.items[word / 64] >> word % 64;
-        if (occupied != 0) {
-            word += fr_lowest_bit(occupied);
-            return (uint32_t)word * 64 + fr_lowest_bit(set->words.items[word]);
-        }
-    }
-    return FR_NO_INDEX;
+    return fr_first_bit_from_word(set->words.items, set->summary.items, set->summary.count, word,
+                                  FR_NO_INDEX);
 }
 
 size_t fr_sparse_count_page(const fr_component *component, uint32_t page) {
