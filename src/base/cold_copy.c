@@ -1,5 +1,7 @@
 #include "base/cold_copy.h"
 
+#include "base/cpu.h"
+
 #if FR_SSE2
 #include <immintrin.h>
 #endif
@@ -42,17 +44,6 @@ FR_WIDE_STORES static void write_wide_lines(char *to, const char *from, size_t s
         fr_prefetch_near(from + size, -ahead);
         _mm512_stream_si512((void *)(to + size), _mm512_loadu_si512(from + size));
     }
-}
-
-/* Asking the processor is slow in a virtual machine. The test build keeps to the plain way. */
-static bool has_wide_stores(void) {
-    static atomic_int known; /* 1 for no, and 2 for yes */
-    int answer = atomic_load_explicit(&known, memory_order_relaxed);
-    if (answer == 0) {
-        answer = !FR_STRESS && fr_cpu_has_wide_stores() ? 2 : 1;
-        atomic_store_explicit(&known, answer, memory_order_relaxed);
-    }
-    return answer == 2;
 }
 
 #endif
@@ -136,7 +127,8 @@ FR_INLINE void add_short(fr_cold_copier *copier, fr_copy copy) {
 void fr_cold_copier_begin(fr_cold_copier *copier, bool to_cold) {
     copier->write_lines = to_cold ? write_lines : NULL;
 #ifdef FR_WIDE_STORES
-    copier->write_lines = to_cold && has_wide_stores() ? write_wide_lines : copier->write_lines;
+    copier->write_lines =
+        to_cold && fr_cpu_has(FR_CPU_WIDE_STORES) ? write_wide_lines : copier->write_lines;
 #endif
     copier->next_short = 0;
     copier->long_count = 0;

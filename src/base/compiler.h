@@ -166,12 +166,10 @@ static inline void fr_store_release(uint32_t *word, uint32_t value) {
 #endif
 }
 
-/* ---- Stores of a whole cache line ---- */
+/* ---- What an x86-64 processor says of itself: see base/cpu.h ---- */
 
-#if FR_GNU && FR_SSE2 && defined(__x86_64__) && !defined(_WIN32)
-
-/* For a function that runs only if fr_cpu_has_wide_stores. Not defined elsewhere. */
-#define FR_WIDE_STORES __attribute__((target("avx512f")))
+#if FR_GNU && FR_SSE2 && defined(__x86_64__)
+#define FR_HAS_CPUID 1
 
 typedef struct fr_cpu_words {
     uint32_t a, b, c, d;
@@ -185,22 +183,17 @@ static inline fr_cpu_words fr_cpu_identify(uint32_t leaf) {
     return words;
 }
 
-/* It takes AVX-512, with the OS's consent. VBMI2 marks the processors that keep their clock speed
- * when they use it. */
-static inline bool fr_cpu_has_wide_stores(void) {
-    const uint32_t os_saves_state = 1U << 27;
-    const uint32_t wide_registers = 0xe6;
-    const uint32_t avx512 = 1U << 16;
-    const uint32_t vbmi2 = 1U << 6;
-    if (fr_cpu_identify(0).a < 7 || (fr_cpu_identify(1).c & os_saves_state) == 0) {
-        return false;
-    }
+/* The registers that the OS keeps for each thread. Only where it says that it keeps any. */
+static inline uint32_t fr_cpu_saved_state(void) {
     uint32_t saved;
     __asm__ volatile("xgetbv" : "=a"(saved) : "c"(0) : "edx");
-    const fr_cpu_words features = fr_cpu_identify(7);
-    return (saved & wide_registers) == wide_registers && (features.b & avx512) != 0 &&
-           (features.c & vbmi2) != 0;
+    return saved;
 }
+
+#ifndef _WIN32
+/* For a function that runs only with FR_CPU_WIDE_STORES. Not defined elsewhere. */
+#define FR_WIDE_STORES __attribute__((target("avx512f")))
+#endif
 
 #endif
 

@@ -33,27 +33,44 @@ static FR_NOINLINE void call_selected(fr_runner *runner, const fr_pass *pass,
     fr_view_aim(view, slice);
 }
 
+FR_INLINE fr_span rows_at(const fr_batch_archetype *matched, uint32_t position) {
+    return fr_view_span(matched->archetype, position,
+                        (uint32_t)fr_min(position + matched->view_rows, matched->count));
+}
+
+/* The next slice of the same archetype. */
+FR_INLINE fr_span rows_after(const fr_batch_archetype *matched, fr_span rows) {
+    const uint32_t position = rows.position + rows.count;
+    const size_t index = rows.row.index + rows.count;
+    const size_t room = fr_min(matched->archetype->chunk_rows - index, matched->count - position);
+    return room > 0 ? (fr_span){{rows.row.chunk, index},
+                                position,
+                                (uint32_t)fr_min(matched->view_rows, room)}
+                    : rows_at(matched, position);
+}
+
 static void run_rows(const fr_batch *batch, size_t begin, size_t end, uint32_t thread) {
     fr_env *env = batch->passes[0].query->env;
     const fr_batch_archetype *following = archetype_of(batch, begin);
-    uint32_t next = position_of(following, begin);
+    fr_span next = rows_at(following, position_of(following, begin));
     fr_runner runner;
     fr_runner_start(&runner, env, thread);
     fr_lookahead ahead;
-    ahead.share_rows = 0;
+    fr_lookahead_start(&ahead);
     for (size_t slice = begin; slice < end; slice++) {
         const fr_batch_archetype *matched = following;
-        const fr_span span = fr_view_span(
-            matched->archetype, next, (uint32_t)fr_min(next + matched->view_rows, matched->count));
+        /* A new archetype is read only now, a slice after it was fetched. */
+        const fr_span span = next.position > 0 ? next : rows_at(matched, 0);
         const bool shared = env->thread_count > 1 && span.count < matched->count;
         runner.view.private_[FR_VIEW_ARCHETYPE] = (uintptr_t)matched->archetype;
         runner.view.private_[FR_VIEW_POSITION] = shared ? FR_VIEW_FLAGS : FR_VIEW_IS_ASYNC;
         runner.view.private_[FR_VIEW_SLICE] = slice;
         fr_view_aim(&runner.view, span);
-        next += span.count;
-        if (next == matched->count) {
+        if (span.position + span.count < matched->count) {
+            next = rows_after(matched, span);
+        } else {
             following++;
-            next = 0;
+            next = (fr_span){0};
         }
         fr_lookahead_plan(&ahead, batch, slice + 1 < end ? following : NULL, next,
                           matched->match_count);
@@ -63,7 +80,7 @@ static void run_rows(const fr_batch *batch, size_t begin, size_t end, uint32_t t
             fr_lookahead_step(&ahead);
             fr_runner_take_pass(&runner, pass);
             runner.view.private_[FR_VIEW_MATCH] = (uintptr_t)match->match;
-            if (FR_LIKELY(fr_runner_is_plain(&runner))) {
+            if (FR_LIKELY(fr_runner_is_plain(&runner, pass))) {
                 fr_runner_call(&runner, pass, (size_t)match->offset + span.position);
             } else {
                 call_selected(&runner, pass, matched, match->offset);

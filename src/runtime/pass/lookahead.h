@@ -4,6 +4,7 @@
 #ifndef FR_RUNTIME_PASS_LOOKAHEAD_H
 #define FR_RUNTIME_PASS_LOOKAHEAD_H
 
+#include "base/cpu.h"
 #include "runtime/pass/batch.h"
 
 #define FR_MOST_STREAMS 16U
@@ -19,21 +20,25 @@ typedef struct fr_stream {
     size_t size;     /* of a value, if the rows come from memory */
 } fr_stream;
 
-/* Before the first plan, `share_rows` is 0. */
 typedef struct fr_lookahead {
     uint32_t fetched; /* shares of each stream */
     uint32_t shares;
     uint32_t count;
     uint32_t share_rows; /* 0 unless the rows come from memory */
+    bool into_nearest;   /* whether even those go straight to the nearest cache */
     fr_stream streams[FR_MOST_STREAMS];
 } fr_lookahead;
+
+static inline void fr_lookahead_start(fr_lookahead *ahead) {
+    ahead->share_rows = 0;
+    ahead->into_nearest = fr_cpu_has(FR_CPU_DEEP_FETCHES);
+}
 
 /* Lists the columns that the passes read in every row, each once. It goes by their matches, which
  * are about to be needed anyway, where a small archetype's own tables are in no near cache. */
 FR_INLINE void fr_lookahead_list(fr_lookahead *ahead, const fr_batch *batch,
-                                 const fr_batch_archetype *matched, uint32_t position,
+                                 const fr_batch_archetype *matched, fr_span rows,
                                  bool from_memory) {
-    const fr_row row = position > 0 ? fr_row_at(matched->archetype, position) : (fr_row){0};
     const fr_batch_match *each = &batch->matches.items[matched->first_match];
     uint32_t count = 0;
     uint64_t listed = 0;
@@ -47,7 +52,7 @@ FR_INLINE void fr_lookahead_list(fr_lookahead *ahead, const fr_batch *batch,
             if ((fresh & fr_type_bit(query->access[i].type)) != 0 && found.column != NULL &&
                 count < FR_MOST_STREAMS) {
                 ahead->streams[count++] = (fr_stream){
-                    (uintptr_t)(position > 0 ? fr_cell(row, found.column) : found.values),
+                    (uintptr_t)(rows.position > 0 ? fr_cell(rows.row, found.column) : found.values),
                     from_memory ? found.column->size : 0};
             }
         }
@@ -69,15 +74,18 @@ FR_INLINE void fr_lookahead_step(fr_lookahead *ahead) {
     }
     for (const fr_stream *stream = ahead->streams; stream < end; stream++) {
         const size_t bytes = fr_align_up(ahead->share_rows * stream->size, FR_CACHE_LINE);
-        fr_prefetch_for_later(stream->first + share * bytes, bytes);
+        if (ahead->into_nearest) {
+            fr_prefetch(stream->first + share * bytes, bytes);
+        } else {
+            fr_prefetch_for_later(stream->first + share * bytes, bytes);
+        }
     }
 }
 
-/* For the slice at that position of that archetype, which is NULL if none follows, to be fetched
- * in that many steps. */
+/* For those rows of that archetype, which is NULL if none follows, to be fetched in that many
+ * steps. All zeroes stands for its first rows. */
 FR_INLINE void fr_lookahead_plan(fr_lookahead *ahead, const fr_batch *batch,
-                                 const fr_batch_archetype *matched, uint32_t position,
-                                 uint32_t steps) {
+                                 const fr_batch_archetype *matched, fr_span rows, uint32_t steps) {
     const bool was_from_memory = ahead->share_rows > 0;
     ahead->fetched = 0;
     ahead->shares = 0;
@@ -92,8 +100,8 @@ FR_INLINE void fr_lookahead_plan(fr_lookahead *ahead, const fr_batch *batch,
     if (fused && matched->count > matched->view_rows && fr_outgrows_cache(archetype)) {
         ahead->shares = steps;
         ahead->share_rows = (matched->view_rows + steps - 1) / steps;
-        if (!was_from_memory || fr_row_at(archetype, position).index == 0) {
-            fr_lookahead_list(ahead, batch, matched, position, true);
+        if (!was_from_memory || rows.row.index == 0) {
+            fr_lookahead_list(ahead, batch, matched, rows, true);
             return;
         }
         /* The last plan was for the slice before it in its chunk. */
@@ -103,11 +111,10 @@ FR_INLINE void fr_lookahead_plan(fr_lookahead *ahead, const fr_batch *batch,
         return;
     }
     /* The hardware loses a column's track in a new chunk, and while other passes run. */
-    if (position == 0 || fr_row_at(archetype, position).index == 0 ||
-        (fused && matched->view_rows == FR_MOST_VIEW_ROWS)) {
+    if (rows.row.index == 0 || (fused && matched->view_rows == FR_MOST_VIEW_ROWS)) {
         ahead->shares =
             (uint32_t)fr_min(fr_divide_up(matched->count, FR_HEAD_SHARE_ROWS), FR_MOST_HEAD_SHARES);
-        fr_lookahead_list(ahead, batch, matched, position, false);
+        fr_lookahead_list(ahead, batch, matched, rows, false);
         if (steps == 1) {
             fr_lookahead_step(ahead); /* one share is too short a head */
         }

@@ -136,7 +136,7 @@ size_t fr_runner_run_whole(fr_runner *runner, const fr_pass *pass) {
     }
     fr_query_prepare(query);
     fr_runner_take_pass(runner, pass);
-    if (FR_UNLIKELY(!fr_runner_is_plain(runner))) {
+    if (FR_UNLIKELY(!fr_runner_is_plain(runner, pass))) {
         return run_all_selected(runner, pass);
     }
     const uint32_t one_view = (uint32_t)fr_min(fr_view_limit(query), FR_LEAST_VIEW_ROWS);

@@ -69,9 +69,9 @@ FR_INLINE void fr_runner_take_pass(fr_runner *runner, const fr_pass *pass) {
     scope->failure = pass->failure;
 }
 
-/* Whether the pass that it has taken gets each slice as one view, with nothing around the call. */
-FR_INLINE bool fr_runner_is_plain(const fr_runner *runner) {
-    return !fr_view_selects(&runner->view) && !runner->traced;
+/* Whether the pass gets each slice as one view, with nothing around the call. */
+FR_INLINE bool fr_runner_is_plain(const fr_runner *runner, const fr_pass *pass) {
+    return !fr_query_selects(pass->query, pass->look.since) && !runner->traced;
 }
 
 /* For a plain pass, with the view on a slice. */

@@ -124,8 +124,12 @@ static inline uint32_t fr_view_bare_index(const fr_view *view) {
 }
 
 /* Whether it takes only some of its archetypes' rows: see world/query/selection.h. */
+static inline bool fr_query_selects(const fr_query *query, uint64_t since) {
+    return since != 0 || (query->uses & FR_USE_PRESENCE) != 0;
+}
+
 static inline bool fr_view_selects(const fr_view *view) {
-    return view->private_[FR_VIEW_SINCE] != 0 || (fr_view_query(view)->uses & FR_USE_PRESENCE) != 0;
+    return fr_query_selects(fr_view_query(view), view->private_[FR_VIEW_SINCE]);
 }
 
 #define FR_LEAST_VIEW_ROWS 128U
