@@ -156,8 +156,8 @@ fr_result fr_archetype_each(fr_registry *registry, fr_archetype_fn fn, void *con
         return fr_call_end(&call, fr_null_argument("fn"));
     }
     fr_call_require(&call, FR_ITERATES);
-    FR_EACH_MATCH (match, fr_queries_everything(&registry->world.queries)) {
-        const fr_archetype_info info = describe(match->archetype);
+    FR_EACH_OCCUPIED (archetype, &registry->world.queries) {
+        const fr_archetype_info info = describe(archetype);
         fn(&info, context);
         fr_call_after_callback(&call);
     }

@@ -149,8 +149,8 @@ fr_result fr_hash_world(const fr_world *world, fr_hash_result out) {
     fr_slots_release(&slots, &world->env->memory);
     result = result != FR_OK ? result : add_stores(&hasher, world, NULL, true);
     count_archetypes(&hasher, world->components->occupied);
-    FR_EACH_MATCH (match, fr_queries_everything(&world->queries)) {
-        result = result != FR_OK ? result : add_archetype(&hasher, match->archetype);
+    FR_EACH_OCCUPIED (archetype, &world->queries) {
+        result = result != FR_OK ? result : add_archetype(&hasher, archetype);
     }
     result = result != FR_OK ? result : add_stores(&hasher, world, NULL, false);
     return finish(&hasher, result, out);

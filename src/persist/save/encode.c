@@ -22,9 +22,9 @@ static bool name_precedes(const fr_link *a, const fr_link *b) {
 }
 
 static void use_all_types(fr_encoder *encoder, const fr_world *world) {
-    FR_EACH_MATCH (match, fr_queries_everything(&world->queries)) {
-        for (uint32_t i = 1; i <= match->archetype->type_count; i++) {
-            fr_encoder_use_type(encoder, match->archetype->columns[i].component);
+    FR_EACH_OCCUPIED (archetype, &world->queries) {
+        for (uint32_t i = 1; i <= archetype->type_count; i++) {
+            fr_encoder_use_type(encoder, archetype->columns[i].component);
         }
     }
     FR_EACH_STORE (store, world) {
@@ -114,8 +114,8 @@ static fr_result put_table(fr_encoder *encoder, const fr_archetype *archetype) {
 static fr_result put_tables(fr_encoder *encoder, const fr_world *world) {
     fr_put_u32(&encoder->writer, world->components->occupied);
     fr_result result = FR_OK;
-    FR_EACH_MATCH (match, fr_queries_everything(&world->queries)) {
-        result = result != FR_OK ? result : put_table(encoder, match->archetype);
+    FR_EACH_OCCUPIED (archetype, &world->queries) {
+        result = result != FR_OK ? result : put_table(encoder, archetype);
     }
     return result;
 }
@@ -183,8 +183,7 @@ static fr_result put_sections(fr_encoder *encoder, const fr_world *world) {
 static size_t estimate_size(const fr_world *world) {
     const size_t word = sizeof(uint32_t);
     size_t size = 2 * (size_t)fr_entities_used(world->entities) * word;
-    FR_EACH_MATCH (match, fr_queries_everything(&world->queries)) {
-        const fr_archetype *archetype = match->archetype;
+    FR_EACH_OCCUPIED (archetype, &world->queries) {
         for (uint32_t i = 1; i <= archetype->type_count; i++) {
             size += 3 * word + archetype->count * fr_packed_size(archetype->columns[i].component);
         }

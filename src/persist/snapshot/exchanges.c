@@ -101,7 +101,7 @@ static bool stores_watch_gains(const fr_archetype *archetype) {
 
 static bool plan_archetype(const fr_exchanges *exchanges, fr_archetype *archetype) {
     const fr_transfer *how = exchanges->how;
-    const fr_image_table *table = fr_image_listed_table(how->image, archetype);
+    const fr_image_table *table = archetype->table;
     fr_delta run = fr_replaced_rows(how, archetype, 0);
     fr_entity arrivals[ARRIVALS];
     comparison job = {exchanges, archetype, .arrivals = arrivals};

@@ -109,25 +109,28 @@ fr_image_table *fr_image_add_rows(fr_image *image, fr_archetype *archetype, size
     return table;
 }
 
-/* Values are destroyed in the order of the list, which unlike the map's is the same on every run.
- */
+static void release_table(fr_env *env, fr_memory *memory, fr_image_table *table) {
+    for (uint32_t c = 0; c <= table->type_count; c++) {
+        fr_column_release(env, memory, &table->columns[c]);
+    }
+    fr_column_release(env, memory, &table->births);
+    fr_release(memory, table, table->bytes);
+}
+
+/* Only listed tables have values. They are destroyed in the order of the list, which unlike the
+ * map's is the same on every run. */
 void fr_image_release(fr_image *image, fr_env *env) {
     fr_memory *memory = image->memory;
-    fr_image_sort_tables(image);
-    for (size_t i = 0; i < image->tables.count; i++) {
-        fr_image_table *table = image->tables.items[i];
-        for (uint32_t c = 1; c <= table->type_count; c++) {
-            fr_column_empty(env, &table->columns[c]);
-        }
-    }
     for (fr_map_node *node = fr_map_drain(&image->known_tables, memory); node != NULL;) {
         fr_image_table *table = (fr_image_table *)node;
         node = node->next;
-        for (uint32_t c = 0; c <= table->type_count; c++) {
-            fr_column_release(env, memory, &table->columns[c]);
+        if (!table->listed) {
+            release_table(env, memory, table);
         }
-        fr_column_release(env, memory, &table->births);
-        fr_release(memory, table, table->bytes);
+    }
+    fr_image_sort_tables(image);
+    for (size_t i = 0; i < image->tables.count; i++) {
+        release_table(env, memory, fr_table_in_turn(&image->tables, i));
     }
     for (size_t i = 0; i < FR_MAX_STORES; i++) {
         fr_store_image *part = image->stores[i];

@@ -53,6 +53,17 @@ static inline size_t fr_table_bytes(uint32_t type_count) {
     return sizeof(fr_image_table) + ((size_t)type_count + 1) * sizeof(fr_image_column);
 }
 
+/* For a walk that does much with each table. It fetches a later one, and the archetype that a
+ * nearer one last had. */
+static inline fr_image_table *fr_table_in_turn(const fr_image_tables *tables, size_t index) {
+    const size_t ahead = 4;
+    if (tables->count - index > ahead) {
+        fr_prefetch((uintptr_t)tables->items[index + ahead], fr_table_bytes(FR_FETCHED_TYPES));
+        fr_archetype_fetch(tables->items[index + ahead / 2]->archetype);
+    }
+    return tables->items[index];
+}
+
 /* NULL if the image has none for the archetype. */
 fr_image_table *fr_image_find_table(const fr_image *image, const fr_archetype *archetype);
 /* Makes one, empty and unlisted, in a buffer of fr_table_bytes or more, which it takes over. */

@@ -21,20 +21,26 @@ static void *take_scratch(restore *r, size_t count, size_t size) {
 
 /* ---- Plan ---- */
 
-/* Gives the table its archetype, with room for its rows. */
-static fr_result admit_table(const restore *r, fr_image_table *table) {
-    fr_component_manager *manager = r->world->components;
+static fr_result find_archetype(fr_component_manager *manager, fr_image_table *table) {
     fr_component *components[FR_MAX_COMPONENTS];
     fr_result result = FR_OK;
     for (uint32_t c = 0; result == FR_OK && c < table->type_count; c++) {
         result = fr_column_admit(manager, &table->columns[c + 1], &components[c]);
     }
-    if (result == FR_OK) {
-        result = fr_archetypes_get(manager, components, table->type_count, &table->archetype);
-    }
+    return result != FR_OK
+               ? result
+               : fr_archetypes_get(manager, components, table->type_count, &table->archetype);
+}
+
+/* Pairs the table with its archetype, and makes room there for its rows. A load has just made its
+ * tables for their archetypes. */
+static fr_result admit_table(const restore *r, fr_image_table *table) {
+    fr_component_manager *manager = r->world->components;
+    const fr_result result = r->how->moves ? FR_OK : find_archetype(manager, table);
     if (result != FR_OK) {
         return result;
     }
+    table->archetype->table = table;
     const size_t rows = fr_table_rows(table);
     return fr_rows_reserve(manager, table->archetype, rows - fr_min(rows, table->archetype->count))
                ? FR_OK
@@ -75,7 +81,7 @@ static fr_result plan(restore *r) {
         return fr_no_memory();
     }
     for (size_t i = 0; result == FR_OK && i < tables->count; i++) {
-        result = admit_table(r, tables->items[i]);
+        result = admit_table(r, fr_table_in_turn(tables, i));
     }
     if (result != FR_OK) {
         return result;
@@ -102,7 +108,7 @@ static void vacate(const restore *r, fr_archetype *archetype) {
             }
         }
     }
-    if (archetype->count > 0 && fr_image_listed_table(r->how->image, archetype) == NULL) {
+    if (archetype->count > 0 && archetype->table == NULL) {
         fr_rows_truncate(r->world->components, archetype, 0);
     }
 }
@@ -177,7 +183,7 @@ static void commit(const restore *r) {
         vacate(r, archetype);
     }
     for (size_t i = 0; i < r->tables.count; i++) {
-        commit_table(r, r->tables.items[i]);
+        commit_table(r, fr_table_in_turn(&r->tables, i));
     }
     fr_transfer_end_copies(r->how);
     fr_exchanges_notify(&r->exchanges);

@@ -93,7 +93,7 @@ static void commit_all(const fr_transfer *how, const fr_image_tables *next) {
     }
     for (size_t i = 0; i < next->count; i++) {
         next->items[i]->listed = true;
-        commit_table(how, next->items[i]);
+        commit_table(how, fr_table_in_turn(next, i));
     }
     for (size_t i = 0; i < tables->count; i++) {
         if (!tables->items[i]->listed) {

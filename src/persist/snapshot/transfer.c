@@ -11,9 +11,10 @@ static bool suspect_precedes(const fr_link *a, const fr_link *b) {
 static fr_suspects occupied_archetypes(const fr_world *world) {
     fr_suspects all = {.count = world->components->occupied};
     fr_link **end = &all.first;
-    FR_EACH_MATCH (match, fr_queries_everything(&world->queries)) {
-        *end = &match->archetype->listed;
+    FR_EACH_OCCUPIED (archetype, &world->queries) {
+        *end = &archetype->listed;
         end = &(*end)->next;
+        archetype->table = NULL;
     }
     *end = NULL;
     return all;
@@ -34,6 +35,7 @@ fr_suspects fr_suspects_of(const fr_transfer *how) {
         }
         if (archetype != NULL) {
             archetype->listed.next = changed.first;
+            archetype->table = NULL;
             changed.first = &archetype->listed;
             changed.count++;
         }
@@ -62,9 +64,8 @@ fr_delta fr_delta_of(const fr_transfer *how, const fr_image_table *table, uint32
 
 fr_delta fr_replaced_rows(const fr_transfer *how, const fr_archetype *archetype, uint32_t column) {
     fr_delta delta = {.archetype = archetype, .column = &archetype->columns[column]};
-    const fr_image_table *table = fr_image_listed_table(how->image, archetype);
-    if (table != NULL) {
-        delta = fr_delta_of(how, table, column);
+    if (archetype->table != NULL) {
+        delta = fr_delta_of(how, archetype->table, column);
     }
     delta.end = archetype->count;
     return delta;

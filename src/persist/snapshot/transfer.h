@@ -92,7 +92,8 @@ typedef struct fr_suspects {
     bool partial;
 } fr_suspects;
 
-/* One such list exists at a time in a world. */
+/* One such list exists at a time in a world. Each has no `table`, until a restore gives it the one
+ * that the image lists. */
 fr_suspects fr_suspects_of(const fr_transfer *how);
 
 static inline fr_archetype *fr_suspect_at(const fr_link *link) {

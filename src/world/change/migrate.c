@@ -97,8 +97,7 @@ fr_result fr_change_remove_everywhere(fr_world *world, fr_type type) {
     if (!FR_RESERVE(&world->env->memory, listed, fr_component_holders(component))) {
         return fr_no_memory();
     }
-    FR_EACH_MATCH (match, fr_queries_everything(&world->queries)) {
-        const fr_archetype *source = match->archetype;
+    FR_EACH_OCCUPIED (source, &world->queries) {
         FR_EACH_SPAN (span, source, 0, fr_column_of(source, type) != NULL ? source->count : 0) {
             memcpy(listed->items + listed->count, fr_handles(span.row),
                    span.count * sizeof(fr_entity));

@@ -127,4 +127,29 @@ static inline const fr_query *fr_queries_everything(const fr_queries *queries) {
                  (fr_query_refresh(query_of_##match), fr_matches_first(query_of_##match));         \
              match != NULL; match = fr_matches_next(query_of_##match, match))
 
+typedef struct fr_occupied {
+    const fr_query *everything;
+    uint32_t next;
+} fr_occupied;
+
+/* NULL after the last. It fetches a later one, as small archetypes lie too far apart for the
+ * hardware to do so. */
+static inline fr_archetype *fr_occupied_next(fr_occupied *walk) {
+    const uint32_t ahead = 4;
+    const uint32_t left = walk->everything->match_count - walk->next;
+    if (left > ahead) {
+        const fr_match *later = fr_match_at(walk->everything, walk->next + ahead);
+        fr_archetype_fetch(later->archetype);
+        fr_prefetch((uintptr_t)later->handles, (size_t)3 * FR_CACHE_LINE);
+    }
+    return left > 0 ? fr_match_at(walk->everything, walk->next++)->archetype : NULL;
+}
+
+/* The archetypes that have rows, in order. None may be made or deleted meanwhile. */
+#define FR_EACH_OCCUPIED(archetype, queries)                                                       \
+    for (fr_occupied walk_of_##archetype = {fr_queries_everything(queries), 0};                    \
+         walk_of_##archetype.everything != NULL; walk_of_##archetype.everything = NULL)            \
+        for (fr_archetype * archetype;                                                             \
+             (archetype = fr_occupied_next(&walk_of_##archetype)) != NULL;)
+
 #endif

@@ -63,7 +63,9 @@ typedef struct fr_archetype {
     bool toggled;       /* whether it is in the manager's list of that name */
     bool relocated;     /* whether queries have yet to hear that its first chunk is another */
     struct fr_archetype *next_toggled;
-    fr_link listed; /* scratch space, for a take or a restore */
+    /* Scratch space, for a take or a restore: see persist/snapshot/transfer.h. */
+    fr_link listed;
+    const struct fr_image_table *table;
     const fr_type *types;
     const char *name;
     size_t own_bytes;
@@ -72,6 +74,15 @@ typedef struct fr_archetype {
 /* For quick tests that may give false positives. */
 static inline uint64_t fr_type_bit(fr_type type) {
     return (uint64_t)1 << type % 64;
+}
+
+/* How many types an archetype is taken to have before it can be read. */
+#define FR_FETCHED_TYPES 10U
+
+/* Starts to fetch it, with its `lookup` and `columns`, which lie behind it. */
+FR_INLINE void fr_archetype_fetch(const fr_archetype *archetype) {
+    const size_t type_bytes = 3 * sizeof(fr_column *) + sizeof(fr_column);
+    fr_prefetch((uintptr_t)archetype, sizeof *archetype + FR_FETCHED_TYPES * type_bytes);
 }
 
 /* NULL if it lacks the type. */
