@@ -134,16 +134,30 @@ static inline uint32_t fr_log2_floor(uint64_t value) {
 #endif
 }
 
+#if FR_GNU && defined(__SIZEOF_INT128__)
+#define FR_HAS_TWO_WORDS
+__extension__ typedef unsigned __int128 fr_two_words;
+#endif
+
 /* The two halves of the full product, xored. */
 FR_INLINE uint64_t fr_folded_product(uint64_t a, uint64_t b) {
-#if FR_GNU && defined(__SIZEOF_INT128__)
-    __extension__ typedef unsigned __int128 wide;
-    const wide product = (wide)a * b;
+#ifdef FR_HAS_TWO_WORDS
+    const fr_two_words product = (fr_two_words)a * b;
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 #else
     const uint64_t inner = (a >> 32) * (uint32_t)b + ((a & UINT32_MAX) * (uint32_t)b >> 32);
     const uint64_t outer = (a & UINT32_MAX) * (b >> 32) + (uint32_t)inner;
     return a * b ^ ((a >> 32) * (b >> 32) + (inner >> 32) + (outer >> 32));
+#endif
+}
+
+/* Whether one number of two words is below another, without a branch. */
+FR_INLINE bool fr_words_below(uint64_t high, uint64_t low, uint64_t other_high,
+                              uint64_t other_low) {
+#ifdef FR_HAS_TWO_WORDS
+    return ((fr_two_words)high << 64 | low) < ((fr_two_words)other_high << 64 | other_low);
+#else
+    return ((high < other_high) | ((high == other_high) & (low < other_low))) != 0;
 #endif
 }
 

@@ -127,6 +127,22 @@ static void every_kind_of_field_is_a_key(fr_registry *r) {
     assert_string_equal(between(names, "", "az"), "1");
 }
 
+static void the_lowest_and_highest_keys_bound_a_range(fr_registry *r) {
+    const int64_t keys[] = {INT64_MAX, INT64_MIN,     INT64_MAX - 1,
+                            INT64_MAX, INT64_MIN + 1, INT64_MIN};
+    describe(r);
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        FR_CREATE(r, FR_VALUE(Cart, {.wide = keys[i]}));
+    }
+    fr_index *index = index_of(r, FR_ID(Cart), "wide");
+    assert_string_equal(found(index, &(int64_t){INT64_MAX}), "0 3");
+    assert_string_equal(found(index, &(int64_t){INT64_MAX - 1}), "2");
+    assert_string_equal(found(index, &(int64_t){INT64_MIN}), "1 5");
+    assert_string_equal(between(index, &(int64_t){INT64_MIN + 1}, &(int64_t){INT64_MAX}),
+                        "4 2 0 3");
+    assert_string_equal(between(index, &(int64_t){INT64_MAX}, &(int64_t){INT64_MIN}), "");
+}
+
 static void an_enum_goes_by_value(fr_registry *r) {
     const fr_type mood = fr_type_define("Mood", 1, 1);
     const fr_enumerator moods[] = {{"Calm", 1}, {"Sad", -1}};
@@ -507,6 +523,7 @@ int main(void) {
         TEST(results_go_by_key_and_then_by_entity),
         TEST(floats_have_a_total_order),
         TEST(every_kind_of_field_is_a_key),
+        TEST(the_lowest_and_highest_keys_bound_a_range),
         TEST(an_enum_goes_by_value),
         TEST(any_element_counts_once),
         TEST(a_bad_field_is_refused_with_the_list),

@@ -13,44 +13,51 @@ static int compare_text(size_t size, uint64_t a, uint64_t b) {
     return strncmp((const char *)(uintptr_t)a, (const char *)(uintptr_t)b, size);
 }
 
+/* What a search looks for. Each kind has its own copy of the search, without the others' tests. */
+typedef struct target {
+    fr_pair pair;
+    size_t text_size; /* as the table's */
+    bool by_key;      /* the first pair with that number for a key, so no entity need be read */
+} target;
+
 /* For numbers it has no branch, which a search would mispredict half of the time. */
-FR_INLINE bool precedes(size_t text_size, uint64_t key, fr_entity entity, fr_pair other) {
-    const bool lower_index = fr_index_of(entity) < fr_index_of(other.entity);
-    if (text_size == 0) {
-        return ((key < other.key) | ((key == other.key) & lower_index)) != 0;
+FR_INLINE bool precedes(uint64_t key, fr_entity entity, target other) {
+    const uint32_t index = fr_index_of(entity);
+    if (other.text_size == 0) {
+        return other.by_key
+                   ? key < other.pair.key
+                   : fr_words_below(key, index, other.pair.key, fr_index_of(other.pair.entity));
     }
-    const int order = compare_text(text_size, key, other.key);
-    return order != 0 ? order < 0 : lower_index;
+    const int order = compare_text(other.text_size, key, other.pair.key);
+    return order != 0 ? order < 0 : index < fr_index_of(other.pair.entity);
 }
 
-FR_INLINE bool leaf_precedes(const fr_leaf_entry *entry, size_t text_size, fr_pair pair) {
-    return precedes(text_size, entry->last.key, entry->last.entity, pair);
+FR_INLINE bool leaf_precedes(const fr_leaf_entry *entry, target sought) {
+    return precedes(entry->last.key, entry->last.entity, sought);
 }
 
-FR_INLINE bool precedes_at(const fr_leaf *leaf, size_t at, size_t text_size, fr_pair pair) {
-    return precedes(text_size, leaf->keys[at], leaf->entities[at], pair);
+FR_INLINE bool precedes_at(const fr_leaf *leaf, size_t at, target sought) {
+    return precedes(leaf->keys[at], leaf->entities[at], sought);
 }
 
-FR_INLINE fr_place seek_as(const fr_pair_table *table, size_t text_size, fr_pair pair,
-                           size_t first) {
+FR_INLINE fr_place seek_as(const fr_pair_table *table, target sought, size_t first) {
     size_t count = table->leaves.count - first;
-    if (count == 0 || leaf_precedes(&table->leaves.items[first + count - 1], text_size, pair)) {
+    if (count == 0 || leaf_precedes(&table->leaves.items[first + count - 1], sought)) {
         return (fr_place){first + count, 0};
     }
     const fr_leaf_entry *entry = table->leaves.items + first;
     /* The end of a range is mostly near its beginning. */
-    if (first > 0 && count > NEAR_LEAVES &&
-        !leaf_precedes(&entry[NEAR_LEAVES - 1], text_size, pair)) {
+    if (first > 0 && count > NEAR_LEAVES && !leaf_precedes(&entry[NEAR_LEAVES - 1], sought)) {
         count = NEAR_LEAVES;
     }
     /* Each step waits for the last, and three numbers are compared as quickly as one. */
-    for (size_t quarter; text_size == 0 && (quarter = count / 4) > 0; count -= 3 * quarter) {
-        entry += quarter * ((size_t)leaf_precedes(&entry[quarter - 1], 0, pair) +
-                            leaf_precedes(&entry[2 * quarter - 1], 0, pair) +
-                            leaf_precedes(&entry[3 * quarter - 1], 0, pair));
+    for (size_t quarter; sought.text_size == 0 && (quarter = count / 4) > 0; count -= 3 * quarter) {
+        entry += quarter * ((size_t)leaf_precedes(&entry[quarter - 1], sought) +
+                            leaf_precedes(&entry[2 * quarter - 1], sought) +
+                            leaf_precedes(&entry[3 * quarter - 1], sought));
     }
     for (size_t half; (half = count / 2) > 0; count -= half) {
-        entry += half & (0 - (size_t)leaf_precedes(&entry[half - 1], text_size, pair));
+        entry += half & (0 - (size_t)leaf_precedes(&entry[half - 1], sought));
     }
     const fr_leaf *leaf = entry->leaf;
     size_t at = 0;
@@ -60,21 +67,30 @@ FR_INLINE fr_place seek_as(const fr_pair_table *table, size_t text_size, fr_pair
         fr_prefetch((uintptr_t)&leaf->keys[i], 1);
         fr_prefetch((uintptr_t)&leaf->entities[i], 1);
     }
-    for (size_t quarter; text_size == 0 && (quarter = count / 4) > 0; count -= 3 * quarter) {
-        at += quarter * ((size_t)precedes_at(leaf, at + quarter - 1, 0, pair) +
-                         precedes_at(leaf, at + 2 * quarter - 1, 0, pair) +
-                         precedes_at(leaf, at + 3 * quarter - 1, 0, pair));
+    for (size_t quarter; sought.text_size == 0 && (quarter = count / 4) > 0; count -= 3 * quarter) {
+        at += quarter * ((size_t)precedes_at(leaf, at + quarter - 1, sought) +
+                         precedes_at(leaf, at + 2 * quarter - 1, sought) +
+                         precedes_at(leaf, at + 3 * quarter - 1, sought));
     }
     for (size_t half; (half = count / 2) > 0; count -= half) {
-        at += half & (0 - (size_t)precedes_at(leaf, at + half - 1, text_size, pair));
+        at += half & (0 - (size_t)precedes_at(leaf, at + half - 1, sought));
     }
     return (fr_place){(size_t)(entry - table->leaves.items), at};
 }
 
 /* The place of the first pair that does not precede this one, from that leaf on. */
 static fr_place seek_from(const fr_pair_table *table, fr_pair pair, size_t leaf) {
-    return table->text_size == 0 ? seek_as(table, 0, pair, leaf)
-                                 : seek_as(table, table->text_size, pair, leaf);
+    if (table->text_size != 0) {
+        return seek_as(table, (target){pair, .text_size = table->text_size}, leaf);
+    }
+    return fr_index_of(pair.entity) == 0 ? seek_as(table, (target){pair, .by_key = true}, leaf)
+                                         : seek_as(table, (target){pair, .by_key = false}, leaf);
+}
+
+/* The same for the first pair with a later key. */
+static fr_place seek_past(const fr_pair_table *table, uint64_t key, size_t leaf) {
+    const bool has_next = table->text_size == 0 && key < UINT64_MAX;
+    return seek_from(table, has_next ? (fr_pair){key + 1, 0} : (fr_pair){key, LAST_INDEX}, leaf);
 }
 
 static fr_place seek(const fr_pair_table *table, fr_pair pair) {
@@ -88,8 +104,9 @@ static fr_pair pair_at(const fr_leaf *leaf, size_t at) {
 /* `place` is what a seek of the pair gave. */
 static bool is_at(const fr_pair_table *table, fr_place place, fr_pair pair) {
     return place.leaf < table->leaves.count &&
-           !precedes(table->text_size, pair.key, pair.entity,
-                     pair_at(table->leaves.items[place.leaf].leaf, place.at));
+           !precedes(pair.key, pair.entity,
+                     (target){pair_at(table->leaves.items[place.leaf].leaf, place.at),
+                              .text_size = table->text_size});
 }
 
 fr_entity fr_pairs_next(const fr_pair_table *table, uint64_t key, uint32_t index) {
@@ -98,7 +115,8 @@ fr_entity fr_pairs_next(const fr_pair_table *table, uint64_t key, uint32_t index
         return FR_NO_ENTITY;
     }
     const fr_pair found = pair_at(table->leaves.items[place.leaf].leaf, place.at);
-    return precedes(table->text_size, key, LAST_INDEX, found) ? FR_NO_ENTITY : found.entity;
+    return precedes(key, LAST_INDEX, (target){found, .text_size = table->text_size}) ? FR_NO_ENTITY
+                                                                                     : found.entity;
 }
 
 fr_pair_range fr_pairs_between(const fr_pair_table *table, const uint64_t *low,
@@ -108,7 +126,7 @@ fr_pair_range fr_pairs_between(const fr_pair_table *table, const uint64_t *low,
         range.begin = seek(table, (fr_pair){*low, 0});
     }
     if (high != NULL) {
-        range.end = seek_from(table, (fr_pair){*high, LAST_INDEX}, range.begin.leaf);
+        range.end = seek_past(table, *high, range.begin.leaf);
     }
     const bool crossed = range.end.leaf == range.begin.leaf && range.end.at < range.begin.at;
     return crossed ? (fr_pair_range){range.begin, range.begin} : range;
