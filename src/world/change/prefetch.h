@@ -20,8 +20,17 @@ FR_INLINE void fr_prefetch_row(const fr_component_manager *components, uint32_t 
     const fr_row row = fr_row_in(block, location);
     const fr_column *column = block->archetype->columns;
     for (const fr_column *last = column + block->archetype->type_count; column <= last; column++) {
-        fr_prefetch((uintptr_t)fr_cell(row, column),
-                    fr_min(column->size, (size_t)4 * FR_CACHE_LINE));
+        const uintptr_t first = (uintptr_t)fr_cell(row, column);
+        const size_t size = column->size;
+        if (size > 0) {
+            /* Its ends may lie in two lines, however small it is. */
+            fr_prefetch(first, 1);
+            fr_prefetch(first + size - 1, 1);
+        }
+        if (FR_UNLIKELY(size > FR_CACHE_LINE)) {
+            fr_prefetch(first + FR_CACHE_LINE,
+                        fr_min(size, (size_t)4 * FR_CACHE_LINE) - FR_CACHE_LINE);
+        }
     }
 }
 
