@@ -146,7 +146,7 @@ static FR_NOINLINE const void *find_to_read(const fr_registry *registry, const f
 
 /* Gets that miss the cache overlap only as far as the processor looks ahead, so each instruction on
  * the way to a value in the table costs time. */
-const void *fr_entity_get(fr_registry *registry, fr_entity entity, fr_type type) {
+FR_INLINE const void *get_by_permit(fr_registry *registry, fr_entity entity, fr_type type) {
     if (FR_UNLIKELY(registry == NULL || !fr_permits_cover(&registry->env.permits, type))) {
         return get_to_read(registry, entity, type);
     }
@@ -160,6 +160,17 @@ const void *fr_entity_get(fr_registry *registry, fr_entity entity, fr_type type)
     }
     const char *value = fr_value_in_table(component, fr_record_location(record));
     return FR_LIKELY(value != NULL) ? value : find_to_read(registry, record, component);
+}
+
+static FR_NOINLINE const void *get_by_shared_slot(fr_registry *registry, fr_entity entity,
+                                                  fr_type type) {
+    return get_by_permit(registry, entity, type);
+}
+
+/* The later types have a copy of their own, so that the first pay nothing for their tests. */
+const void *fr_entity_get(fr_registry *registry, fr_entity entity, fr_type type) {
+    return FR_UNLIKELY(fr_permit_slot_is_shared(type)) ? get_by_shared_slot(registry, entity, type)
+                                                       : get_by_permit(registry, entity, type);
 }
 
 void *fr_entity_get_mut(fr_registry *registry, fr_entity entity, fr_type type) {

@@ -117,6 +117,57 @@ static void many_types_are_read_in_turn(fr_registry *r) {
     }
 }
 
+/* Ids that are 256 apart, as those of types that share what remembers a check. */
+static fr_type alike[3];
+
+static void expect_number(fr_registry *r, size_t which, uint32_t number) {
+    for (int i = 0; i < 2; i++) {
+        const uint32_t *value = fr_entity_get(r, target, alike[which]);
+        verify(value != NULL && *value == number);
+    }
+}
+
+static void look_up_one_of_alike(const fr_view *view, void *context) {
+    const size_t declared = *(const size_t *)context;
+    for (size_t which = 0; which < COUNT_OF(alike); which++) {
+        expect_number(view->registry, declared, (uint32_t)declared);
+        if (which != declared) {
+            verify(fr_entity_get(view->registry, target, alike[which]) == NULL);
+            verify_last_error(FR_ERROR_ACCESS, "FR_LOOKUP");
+        }
+    }
+    verify(fr_entity_get(view->registry, target, alike[declared] + 65536) == NULL);
+}
+
+static void add_ten(const fr_view *view, void *context) {
+    *(uint32_t *)fr_view_column_mut(view, *(const fr_type *)context) += 10;
+}
+
+static void a_type_is_not_taken_for_one_with_a_like_id(fr_registry *r) {
+    target = fr_entity_create(r, NULL, 0);
+    alike[0] = numbered_type(0, sizeof(uint32_t));
+    for (size_t number = 1, found = 1; found < COUNT_OF(alike); number++) {
+        alike[found] = numbered_type(number, sizeof(uint32_t));
+        found += (alike[found] - alike[0]) % 256 == 0;
+    }
+    for (uint32_t i = 0; i < COUNT_OF(alike); i++) {
+        assert_ok(fr_entity_add(r, target, &(fr_value){alike[i], &i}, 1));
+    }
+    assert_ok(FR_SPAWN(r, ROWS, FR_ZERO(Score)));
+    for (size_t i = 0; i < COUNT_OF(alike); i++) {
+        assert_ok(fr_query_each_async(FR_QUERY(r, FR_READ(Score), {alike[i], FR_TERM_LOOKUP}),
+                                      look_up_one_of_alike, FR_COPY(i)));
+        assert_result(fr_registry_execute_tasks(r), FR_ERROR_ACCESS);
+    }
+    for (uint32_t i = 0; i < COUNT_OF(alike); i++) {
+        expect_number(r, i, i);
+        assert_ok(fr_query_each_async(FR_QUERY(r, {alike[i], FR_TERM_WRITE}), add_ten,
+                                      FR_BORROW(&alike[i])));
+        expect_number(r, (i + 1) % COUNT_OF(alike), i + 1 < COUNT_OF(alike) ? i + 1 : 10);
+        expect_number(r, i, i + 10);
+    }
+}
+
 /* ---- A callback that never returns ---- */
 
 static jmp_buf escape;
@@ -197,6 +248,7 @@ int main(void) {
         TEST(a_pass_has_only_its_own_lookups),
         TEST(the_driver_waits_for_each_pass_that_writes),
         TEST(many_types_are_read_in_turn),
+        TEST(a_type_is_not_taken_for_one_with_a_like_id),
         TEST(an_interrupted_registry_refuses_until_it_recovers),
         TEST(a_sent_listener_that_gets_is_driving),
         TEST(a_thread_that_has_lost_the_registry_is_refused),

@@ -16,7 +16,7 @@ static bool take_place(fr_permits *permits, fr_permit *permit, uintptr_t key) {
 }
 
 static _Atomic uintptr_t *listed_key(fr_permit *permit, size_t place) {
-    return &permit->keys[atomic_load_explicit(&permit->types[place], memory_order_relaxed)];
+    return &permit->keys[atomic_load_explicit(&permit->slots[place], memory_order_relaxed)];
 }
 
 void fr_permit_clear(fr_permit *permit) {
@@ -37,9 +37,8 @@ void fr_permit_withdraw(fr_permit *permit) {
 
 void fr_permits_grant(fr_permits *permits, fr_permit *permit, fr_type type) {
     const uintptr_t key = fr_thread_key();
-    if (type >= FR_ID_PAGE_SIZE ||
-        (permit != &permits->driver && fr_worker_permit(permits, key) == NULL &&
-         !take_place(permits, permit, key))) {
+    if (permit != &permits->driver && fr_worker_permit(permits, key) == NULL &&
+        !take_place(permits, permit, key)) {
         return;
     }
     uint8_t count = atomic_load_explicit(&permit->count, memory_order_relaxed);
@@ -47,7 +46,12 @@ void fr_permits_grant(fr_permits *permits, fr_permit *permit, fr_type type) {
         fr_permit_clear(permit);
         count = 0;
     }
-    atomic_store_explicit(&permit->types[count], (uint8_t)type, memory_order_relaxed);
+    const size_t slot = fr_permit_slot(type);
+    if (fr_permit_slot_is_shared(type)) {
+        atomic_store_explicit(&permit->pages[type % FR_ID_PAGE_SIZE],
+                              (uint8_t)(type / FR_ID_PAGE_SIZE), memory_order_relaxed);
+    }
+    atomic_store_explicit(&permit->slots[count], (uint16_t)slot, memory_order_relaxed);
     atomic_store_explicit(&permit->count, (uint8_t)(count + 1), memory_order_relaxed);
-    atomic_store_explicit(&permit->keys[type], key, memory_order_relaxed);
+    atomic_store_explicit(&permit->keys[slot], key, memory_order_relaxed);
 }

@@ -10,13 +10,22 @@
 
 #define FR_PERMIT_TYPES (FR_STRESS ? 2U : 63U)
 
-/* It covers only the types on the first page of ids. */
+/* Each type on the first page of ids has a slot of its own. The later pages share as many more. */
 typedef struct fr_permit {
-    /* By type: its thread's key, or 0. Those that have the key are listed. */
-    _Alignas(FR_CACHE_LINE) _Atomic uintptr_t keys[FR_ID_PAGE_SIZE];
+    /* By slot: its thread's key, or 0. Those that have the key are listed. */
+    _Alignas(FR_CACHE_LINE) _Atomic uintptr_t keys[2 * FR_ID_PAGE_SIZE];
     _Atomic uint8_t count;
-    _Atomic uint8_t types[FR_PERMIT_TYPES];
+    _Atomic uint16_t slots[FR_PERMIT_TYPES];
+    _Atomic uint8_t pages[FR_ID_PAGE_SIZE]; /* of the type that has each shared slot */
 } fr_permit;
+
+FR_INLINE bool fr_permit_slot_is_shared(fr_type type) {
+    return type >= FR_ID_PAGE_SIZE;
+}
+
+FR_INLINE size_t fr_permit_slot(fr_type type) {
+    return fr_permit_slot_is_shared(type) ? FR_ID_PAGE_SIZE + type % FR_ID_PAGE_SIZE : type;
+}
 
 /* Only the thread that has the key uses the permit. */
 typedef struct fr_permit_holder {
@@ -59,15 +68,15 @@ FR_INLINE fr_permit *fr_worker_permit(const fr_permits *permits, uintptr_t key) 
 }
 
 FR_INLINE bool fr_permit_has(const fr_permit *permit, fr_type type, uintptr_t key) {
-    return atomic_load_explicit(&permit->keys[type], memory_order_relaxed) == key;
+    return atomic_load_explicit(&permit->keys[fr_permit_slot(type)], memory_order_relaxed) == key &&
+           (!fr_permit_slot_is_shared(type) ||
+            atomic_load_explicit(&permit->pages[type % FR_ID_PAGE_SIZE], memory_order_relaxed) ==
+                type / FR_ID_PAGE_SIZE);
 }
 
-/* Whether the calling thread has been granted the type. */
+/* Whether the calling thread has been granted the type. Any id will do. */
 FR_INLINE bool fr_permits_cover(const fr_permits *permits, fr_type type) {
     const uintptr_t key = fr_thread_key();
-    if (FR_UNLIKELY(type >= FR_ID_PAGE_SIZE)) {
-        return false;
-    }
     if (FR_LIKELY(fr_permit_has(&permits->driver, type, key))) {
         return true;
     }
