@@ -197,11 +197,16 @@ static bool list_losers(fr_held_set *set, const fr_component *component, const f
     FR_EACH_HOLDER_IN (index, component, set, how) {
         losers->items[losers->count++] = fr_entity_at(how->world->entities, index);
     }
-    for (size_t i = 0; losers->count > 0 && i < set->holders.count; i++) {
+    for (size_t i = 0, next = 0; losers->count > 0 && i < set->holders.count; i++) {
+        const fr_entity holder = set->holders.items[i];
+        /* Both lists are mostly alike, and so in one order. */
         fr_entity *found =
-            bsearch(&set->holders.items[i], losers->items, losers->count, sizeof *found, by_index);
-        if (found != NULL && *found == set->holders.items[i]) {
-            *found = fr_index_of(*found); /* no entity has generation 0 */
+            next < losers->count && losers->items[next] == holder
+                ? &losers->items[next]
+                : bsearch(&holder, losers->items, losers->count, sizeof *found, by_index);
+        if (found != NULL && *found == holder) {
+            *found = fr_index_of(holder); /* no entity has generation 0 */
+            next = (size_t)(found - losers->items) + 1;
         }
     }
     return true;
@@ -267,10 +272,30 @@ void fr_sparse_empty(fr_world *world, fr_component *component) {
     }
 }
 
+/* For a snapshot's set, all of whose holders have the type by now: takes it from the others. */
+static void drop_others(const fr_held_set *set, fr_component *component, const fr_transfer *how) {
+    size_t others = count_holders(component, set, how) - set->holders.count;
+    const fr_entity *holder = set->holders.items;
+    size_t left = set->holders.count;
+    for (uint32_t index = set->page * FR_SPARSE_PAGE; others > 0; index++) {
+        index = fr_sparse_next(component, index);
+        if (left > 0 && fr_index_of(*holder) == index) {
+            holder++;
+            left--;
+        } else {
+            drop_value(how->world, component, index);
+            others--;
+        }
+    }
+}
+
 static void restore_set(fr_held_set *set, fr_component *component, const fr_transfer *how) {
     fr_world *world = how->world;
     fr_image_column *column = &set->column;
-    if (!how->merges && is_in_use(component)) {
+    const bool replaces = !how->merges && is_in_use(component);
+    /* Most who have the type will keep it, so a plain value is only overwritten. */
+    const bool overwrites = replaces && !how->moves && !fr_component_owns(component);
+    if (replaces && !overwrites) {
         FR_EACH_HOLDER_IN (index, component, set, how) {
             drop_value(world, component, index);
         }
@@ -285,7 +310,14 @@ static void restore_set(fr_held_set *set, fr_component *component, const fr_tran
             fr_copy_value(fr_sparse_value(component, index), values + i * column->size,
                           column->size);
         }
-        fr_sparse_flip(world->components, component, index, true);
+        if (fr_sparse_has(component, index)) {
+            fr_sparse_stamp_raise(component, index, world->components->clock);
+        } else {
+            fr_sparse_flip(world->components, component, index, true);
+        }
+    }
+    if (overwrites) {
+        drop_others(set, component, how);
     }
     column->copied = 0;
     column->count = how->moves ? 0 : column->count;

@@ -81,6 +81,21 @@ static void a_restore_undoes_each_kind_of_change(fr_registry *r) {
     assert_int_equal(owned_alive(), ENTITIES / 2);
 }
 
+static void a_value_that_one_snapshot_restores_has_changed_for_another(fr_registry *r) {
+    const fr_entity entity = FR_CREATE(prepare(r, 7), FR_VALUE(Score, {1}));
+    fr_snapshot *first = fr_snapshot_create(r, NULL);
+    fr_snapshot *second = fr_snapshot_create(r, NULL);
+    assert_ok(fr_snapshot_take(r, first));
+    FR_GET_MUT(r, entity, Score)->value = 2;
+    assert_ok(fr_snapshot_take(r, second));
+    assert_ok(fr_snapshot_restore(r, first));
+    assert_int_equal(score_of(r, entity), 1);
+    assert_ok(fr_snapshot_restore(r, second));
+    assert_int_equal(score_of(r, entity), 2);
+    fr_snapshot_destroy(first);
+    fr_snapshot_destroy(second);
+}
+
 static void a_take_copies_only_the_types_that_changed(fr_registry *r) {
     fr_entity entities[ENTITIES];
     populate(prepare(r, 7), entities);
@@ -245,6 +260,7 @@ static void a_comparison_names_a_type_that_is_stored_otherwise(fr_registry *r) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_restore_undoes_each_kind_of_change),
+        TEST(a_value_that_one_snapshot_restores_has_changed_for_another),
         TEST(a_take_copies_only_the_types_that_changed),
         TEST(a_failed_copy_changes_neither_side),
         TEST(a_snapshot_needs_types_that_are_stored_alike),
