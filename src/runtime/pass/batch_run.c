@@ -3,6 +3,9 @@
 #include "runtime/pass/lookahead.h"
 #include "world/query/listed.h"
 
+/* With more rows than this, fetching the next archetype's first ones ahead gains nothing. */
+#define MANY_ROWS (FR_STRESS ? 8U : FR_MOST_VIEW_ROWS)
+
 static const fr_batch_archetype *archetype_of(const fr_batch *batch, size_t slice) {
     size_t low = 0;
     for (size_t high = batch->archetypes.count; high - low > 1;) {
@@ -49,6 +52,27 @@ FR_INLINE fr_span rows_after(const fr_batch_archetype *matched, fr_span rows) {
                     : rows_at(matched, position);
 }
 
+/* For a large archetype that only one pass matches. If that is plain, it gets the slices from the
+ * view's on in one go. Gives how many that were. */
+static FR_NOINLINE size_t try_call_alone(fr_runner *runner, const fr_batch *batch,
+                                         const fr_batch_archetype *matched, size_t end) {
+    const fr_batch_match *only = &batch->matches.items[matched->first_match];
+    const fr_pass *pass = batch->passes[only->pass].pass;
+    if (!fr_runner_is_plain(runner, pass)) {
+        return 0;
+    }
+    const size_t begin = (size_t)runner->view.private_[FR_VIEW_SLICE];
+    const size_t after =
+        matched->first_slice + fr_view_count(matched->archetype, matched->view_rows);
+    fr_runner_take_pass(runner, pass);
+    fr_view_enter(&runner->view, only->match);
+    fr_runner_call_slices(
+        runner, pass,
+        (fr_slices){only->offset, matched->first_slice, fr_view_position(&runner->view),
+                    end < after ? position_of(matched, end) : matched->count, matched->view_rows});
+    return fr_min(end, after) - begin;
+}
+
 static void run_rows(const fr_batch *batch, size_t begin, size_t end, uint32_t thread) {
     fr_env *env = batch->passes[0].query->env;
     const fr_batch_archetype *following = archetype_of(batch, begin);
@@ -66,6 +90,16 @@ static void run_rows(const fr_batch *batch, size_t begin, size_t end, uint32_t t
         runner.view.private_[FR_VIEW_POSITION] = shared ? FR_VIEW_FLAGS : FR_VIEW_IS_ASYNC;
         runner.view.private_[FR_VIEW_SLICE] = slice;
         fr_view_aim(&runner.view, span);
+        const size_t called = FR_UNLIKELY(matched->match_count == 1 && matched->count > MANY_ROWS)
+                                  ? try_call_alone(&runner, batch, matched, end)
+                                  : 0;
+        if (called > 0) {
+            slice += called - 1;
+            following++;
+            next = (fr_span){0};
+            fr_lookahead_start(&ahead);
+            continue;
+        }
         if (span.position + span.count < matched->count) {
             next = rows_after(matched, span);
         } else {

@@ -95,22 +95,30 @@ static size_t run_all_selected(fr_runner *runner, const fr_pass *pass) {
     return slices.offset;
 }
 
+/* A long view pushes all else out of the near caches, so little is touched between two. */
+void fr_runner_call_slices(fr_runner *runner, const fr_pass *pass, fr_slices slices) {
+    fr_view *view = &runner->view;
+    FR_EACH_SPAN (rows, fr_view_archetype(view), slices.position, slices.end) {
+        for (uint32_t done = 0; done < rows.count; done += slices.view_rows) {
+            fr_view_aim(view, (fr_span){{rows.row.chunk, rows.row.index + done},
+                                        rows.position + done,
+                                        (uint32_t)fr_min(slices.view_rows, rows.count - done)});
+            fr_runner_call(runner, pass, slices.offset + rows.position + done);
+            view->private_[FR_VIEW_SLICE]++;
+        }
+    }
+}
+
 /* For a plain pass: all of the view's archetype. Leaves it at position 0, with the offset of the
  * next. */
-static FR_NOINLINE void call_slices(fr_runner *runner, const fr_pass *pass) {
+static FR_NOINLINE void call_archetype(fr_runner *runner, const fr_pass *pass) {
     fr_view *view = &runner->view;
     const fr_archetype *archetype = fr_view_archetype(view);
-    const size_t offset = view->offset;
-    const uint32_t count = archetype->count;
-    const uint32_t rows = fr_view_rows(archetype, fr_view_limit(pass->query));
-    for (uint32_t position = 0; position < count; position += view->count) {
-        fr_view_aim(view,
-                    fr_view_span(archetype, position, (uint32_t)fr_min(position + rows, count)));
-        fr_runner_call(runner, pass, offset + position);
-        view->private_[FR_VIEW_SLICE]++;
-    }
+    const fr_slices all = {view->offset, .end = archetype->count,
+                           fr_view_rows(archetype, fr_view_limit(pass->query))};
+    fr_runner_call_slices(runner, pass, all);
     view->private_[FR_VIEW_POSITION] &= FR_VIEW_FLAGS;
-    view->offset = offset + count;
+    view->offset = all.offset + all.end;
 }
 
 void fr_runner_run_listed(fr_runner *runner, const fr_pass *pass, size_t begin, size_t end) {
@@ -156,7 +164,7 @@ size_t fr_runner_run_whole(fr_runner *runner, const fr_pass *pass) {
             fr_match_fetch(query, match);
         }
         if (FR_UNLIKELY(count > one_view || count > archetype->chunk_rows)) {
-            call_slices(runner, pass);
+            call_archetype(runner, pass);
             continue;
         }
         fr_view_set_rows(view, (fr_row){archetype->first_chunk, 0}, count);

@@ -82,6 +82,9 @@ FR_INLINE void fr_runner_call(fr_runner *runner, const fr_pass *pass, size_t off
     fr_after_callback(runner->scope);
 }
 
+/* The same for several of the view's match, the first of which has the view's number. */
+void fr_runner_call_slices(fr_runner *runner, const fr_pass *pass, fr_slices slices);
+
 /* Both are for any pass that it has taken, and move the view. The first is for the view's match;
  * the second for the entities that have no row, which together are one slice. */
 void fr_runner_call_selected(fr_runner *runner, const fr_pass *pass, fr_slices slices);
