@@ -372,6 +372,55 @@ static void after_a_jump_the_registry_works_or_refuses_and_can_be_destroyed(fr_r
     }
 }
 
+static int destroyed_twice;
+
+static fr_result copy_health(void *context, void *to, const void *from) {
+    (void)context;
+    *(Health *)to = *(const Health *)from;
+    return FR_OK;
+}
+
+static void destroy_health_and_jump(void *context, void *value) {
+    (void)context;
+    destroyed_twice += ((Health *)value)->value < 0;
+    ((Health *)value)->value = -1;
+    jump();
+}
+
+static fr_snapshot *half_taken;
+
+static void take_again(fr_registry *r) {
+    fr_snapshot_take(r, half_taken);
+}
+
+/* Enough new archetypes make a take go through all of the snapshot's, and not only the changed. */
+static void a_snapshot_whose_take_was_left_can_be_destroyed(fr_registry *unused) {
+    (void)unused;
+    for (size_t archetypes = 0; archetypes <= 20; archetypes += 20) {
+        heap.used = 0;
+        destroyed_twice = 0;
+        fr_registry *r = fr_registry_create(&(fr_registry_desc){
+            .thread_count = 1, .allocator = {take, spoil, NULL}, .on_error = error_jumps});
+        assert_ok(fr_component_register(
+            r, &(fr_component_desc){FR_ID(Health), copy_health, destroy_health_and_jump}));
+        const fr_entity entity = create_health(r, 1);
+        FR_CREATE(r, FR_ZERO(Score));
+        half_taken = fr_snapshot_create(r, NULL);
+        assert_ok(fr_snapshot_take(r, half_taken));
+        FR_GET_MUT(r, entity, Health)->value = 2;
+        for (size_t i = 0; i < archetypes; i++) {
+            fr_entity_create(r, &(fr_value){numbered_type(i, 0), NULL}, 1);
+        }
+        jumped = false;
+        run_and_catch(r, take_again);
+        assert_true(jumped);
+        assert_result(fr_registry_recover(r), FR_ERROR_STATE);
+        fr_snapshot_destroy(half_taken);
+        fr_registry_destroy(r);
+        assert_int_equal(destroyed_twice, 0);
+    }
+}
+
 static void catch_and_destroy(const fr_view *view, void *context) {
     (void)context;
     verify_ok(fr_entity_destroy(view->registry, view->entities[0]));
@@ -472,6 +521,7 @@ static void sends_may_nest_through_many_registries(fr_registry *r) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(after_a_jump_the_registry_works_or_refuses_and_can_be_destroyed),
+        TEST(a_snapshot_whose_take_was_left_can_be_destroyed),
         TEST(no_row_moves_while_a_callback_may_be_suspended),
         TEST(a_pass_may_catch_what_its_own_calls_throw),
         TEST(each_registry_keeps_its_own_scope_in_whatever_order_they_end),

@@ -30,11 +30,14 @@ static void release_contents(fr_snapshot *snapshot) {
 }
 
 void fr_snapshot_destroy(fr_snapshot *snapshot) {
-    if (snapshot != NULL) {
-        snapshot->in_use = true;
-        release_contents(snapshot);
-        fr_release(&snapshot->memory, snapshot, sizeof *snapshot);
+    if (snapshot == NULL) {
+        return;
     }
+    snapshot->in_use = true;
+    if (!snapshot->half_taken) {
+        release_contents(snapshot);
+    }
+    fr_release(&snapshot->memory, snapshot, sizeof *snapshot);
 }
 
 static fr_baseline baseline_now(const fr_world *world) {
@@ -77,6 +80,7 @@ fr_result fr_snapshot_read_world(fr_snapshot *snapshot, fr_world *world) {
     fr_cold_copier copier;
     const fr_transfer how = transfer_between(snapshot, world, true, &copier);
     const size_t bytes = atomic_load(&snapshot->memory.used);
+    snapshot->half_taken = true;
     fr_thread_transfers++;
     const fr_result result = fr_take(&how, &snapshot->next_tables);
     fr_thread_transfers--;
@@ -90,6 +94,7 @@ fr_result fr_snapshot_read_world(fr_snapshot *snapshot, fr_world *world) {
         fr_room_give_back(&snapshot->room, &snapshot->image);
         fr_room_pack(&snapshot->room, &snapshot->image);
     }
+    snapshot->half_taken = false;
     return result;
 }
 

@@ -20,6 +20,9 @@ struct fr_snapshot {
     fr_room room;
     bool without_time;
     bool in_use;
+    /* It stays so if a hook never returns. Then nobody knows which values are alive, or which list
+     * has each table. */
+    bool half_taken;
     uint64_t origin; /* the identity of the registry that it was taken from; 0 before that */
     fr_baseline baseline;
     fr_image_tables next_tables; /* for a take under way */
