@@ -167,7 +167,8 @@ static FR_NOINLINE const void *get_by_shared_slot(fr_registry *registry, fr_enti
     return get_by_permit(registry, entity, type);
 }
 
-/* The later types have a copy of their own, so that the first pay nothing for their tests. */
+/* The get is compiled twice, so that types with a slot of their own skip the tests of a shared one.
+ */
 const void *fr_entity_get(fr_registry *registry, fr_entity entity, fr_type type) {
     return FR_UNLIKELY(fr_permit_slot_is_shared(type)) ? get_by_shared_slot(registry, entity, type)
                                                        : get_by_permit(registry, entity, type);

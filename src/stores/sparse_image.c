@@ -199,7 +199,7 @@ static bool list_losers(fr_held_set *set, const fr_component *component, const f
     }
     for (size_t i = 0, next = 0; losers->count > 0 && i < set->holders.count; i++) {
         const fr_entity holder = set->holders.items[i];
-        /* Both lists are mostly alike, and so in one order. */
+        /* A snapshot's holders are in order of index too, and mostly the same ones. */
         fr_entity *found =
             next < losers->count && losers->items[next] == holder
                 ? &losers->items[next]

@@ -19,6 +19,8 @@ typedef struct fr_permit {
     _Atomic uint8_t pages[FR_ID_PAGE_SIZE]; /* of the type that has each shared slot */
 } fr_permit;
 
+_Static_assert(FR_MAX_ID / FR_ID_PAGE_SIZE <= UINT8_MAX, "`pages` holds the number of any");
+
 FR_INLINE bool fr_permit_slot_is_shared(fr_type type) {
     return type >= FR_ID_PAGE_SIZE;
 }

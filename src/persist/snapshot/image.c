@@ -117,8 +117,8 @@ static void release_table(fr_env *env, fr_memory *memory, fr_image_table *table)
     fr_release(memory, table, table->bytes);
 }
 
-/* Only listed tables have values. They are destroyed in the order of the list, which unlike the
- * map's is the same on every run. */
+/* Between takes only listed tables have values. They are destroyed in the order of the list, which
+ * unlike the map's is the same on every run. */
 void fr_image_release(fr_image *image, fr_env *env) {
     fr_memory *memory = image->memory;
     for (fr_map_node *node = fr_map_drain(&image->known_tables, memory); node != NULL;) {

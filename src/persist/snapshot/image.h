@@ -14,7 +14,7 @@ typedef struct fr_image_table {
     uint32_t type_count;
     bool listed;
     size_t place;              /* in the list; only a snapshot keeps it */
-    fr_archetype *archetype;   /* for a take or a restore under way */
+    fr_archetype *archetype;   /* during a take, a restore or a load; afterwards only a hint */
     fr_image_column births;    /* one for each handle, if the image has them */
     fr_image_column columns[]; /* the handles, then the types in order of name */
 } fr_image_table;

@@ -92,8 +92,8 @@ typedef struct fr_suspects {
     bool partial;
 } fr_suspects;
 
-/* One such list exists at a time in a world. Each has no `table`, until a restore gives it the one
- * that the image lists. */
+/* One such list exists at a time in a world. It clears its archetypes' `table`. A restore then sets
+ * that of each one that the image lists, and it means nothing once the restore has ended. */
 fr_suspects fr_suspects_of(const fr_transfer *how);
 
 static inline fr_archetype *fr_suspect_at(const fr_link *link) {

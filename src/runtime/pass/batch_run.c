@@ -3,8 +3,9 @@
 #include "runtime/pass/lookahead.h"
 #include "world/query/listed.h"
 
-/* With more rows than this, fetching the next archetype's first ones ahead gains nothing. */
-#define MANY_ROWS (FR_STRESS ? 8U : FR_MOST_VIEW_ROWS)
+/* An archetype with more rows than this gives them to a lone pass in one go. A smaller one goes
+ * slice by slice, so that the next archetype is fetched in time. */
+#define MOST_STEPPED_ROWS (FR_STRESS ? 8U : FR_MOST_VIEW_ROWS)
 
 static const fr_batch_archetype *archetype_of(const fr_batch *batch, size_t slice) {
     size_t low = 0;
@@ -41,15 +42,27 @@ FR_INLINE fr_span rows_at(const fr_batch_archetype *matched, uint32_t position) 
                         (uint32_t)fr_min(position + matched->view_rows, matched->count));
 }
 
-/* The next slice of the same archetype. */
-FR_INLINE fr_span rows_after(const fr_batch_archetype *matched, fr_span rows) {
+/* A slice that is yet to run. The rows of an archetype's first are all zeroes, as finding them
+ * would wait for the archetype, which is only now being fetched. */
+typedef struct coming_slice {
+    const fr_batch_archetype *matched;
+    fr_span rows;
+} coming_slice;
+
+FR_INLINE coming_slice first_slice_of(const fr_batch_archetype *matched) {
+    return (coming_slice){.matched = matched};
+}
+
+FR_INLINE coming_slice slice_after(const fr_batch_archetype *matched, fr_span rows) {
     const uint32_t position = rows.position + rows.count;
+    if (position == matched->count) {
+        return first_slice_of(matched + 1);
+    }
     const size_t index = rows.row.index + rows.count;
     const size_t room = fr_min(matched->archetype->chunk_rows - index, matched->count - position);
-    return room > 0 ? (fr_span){{rows.row.chunk, index},
-                                position,
-                                (uint32_t)fr_min(matched->view_rows, room)}
-                    : rows_at(matched, position);
+    const fr_span in_chunk = {
+        {rows.row.chunk, index}, position, (uint32_t)fr_min(matched->view_rows, room)};
+    return (coming_slice){matched, room > 0 ? in_chunk : rows_at(matched, position)};
 }
 
 /* For a large archetype that only one pass matches. If that is plain, it gets the slices from the
@@ -68,45 +81,41 @@ static FR_NOINLINE size_t try_call_alone(fr_runner *runner, const fr_batch *batc
     fr_view_enter(&runner->view, only->match);
     fr_runner_call_slices(
         runner, pass,
-        (fr_slices){only->offset, matched->first_slice, fr_view_position(&runner->view),
-                    end < after ? position_of(matched, end) : matched->count, matched->view_rows});
+        (fr_slices){.offset = only->offset,
+                    .position = fr_view_position(&runner->view),
+                    .end = end < after ? position_of(matched, end) : matched->count,
+                    .view_rows = matched->view_rows});
     return fr_min(end, after) - begin;
 }
 
 static void run_rows(const fr_batch *batch, size_t begin, size_t end, uint32_t thread) {
     fr_env *env = batch->passes[0].query->env;
-    const fr_batch_archetype *following = archetype_of(batch, begin);
-    fr_span next = rows_at(following, position_of(following, begin));
+    const fr_batch_archetype *first = archetype_of(batch, begin);
+    coming_slice next = {first, rows_at(first, position_of(first, begin))};
     fr_runner runner;
     fr_runner_start(&runner, env, thread);
     fr_lookahead ahead;
     fr_lookahead_start(&ahead);
     for (size_t slice = begin; slice < end; slice++) {
-        const fr_batch_archetype *matched = following;
-        /* A new archetype is read only now, a slice after it was fetched. */
-        const fr_span span = next.position > 0 ? next : rows_at(matched, 0);
+        const fr_batch_archetype *matched = next.matched;
+        const fr_span span = next.rows.count > 0 ? next.rows : rows_at(matched, 0);
         const bool shared = env->thread_count > 1 && span.count < matched->count;
         runner.view.private_[FR_VIEW_ARCHETYPE] = (uintptr_t)matched->archetype;
         runner.view.private_[FR_VIEW_POSITION] = shared ? FR_VIEW_FLAGS : FR_VIEW_IS_ASYNC;
         runner.view.private_[FR_VIEW_SLICE] = slice;
         fr_view_aim(&runner.view, span);
-        const size_t called = FR_UNLIKELY(matched->match_count == 1 && matched->count > MANY_ROWS)
-                                  ? try_call_alone(&runner, batch, matched, end)
-                                  : 0;
+        const size_t called =
+            FR_UNLIKELY(matched->match_count == 1 && matched->count > MOST_STEPPED_ROWS)
+                ? try_call_alone(&runner, batch, matched, end)
+                : 0;
         if (called > 0) {
             slice += called - 1;
-            following++;
-            next = (fr_span){0};
-            fr_lookahead_start(&ahead);
+            next = first_slice_of(matched + 1);
+            fr_lookahead_forget(&ahead);
             continue;
         }
-        if (span.position + span.count < matched->count) {
-            next = rows_after(matched, span);
-        } else {
-            following++;
-            next = (fr_span){0};
-        }
-        fr_lookahead_plan(&ahead, batch, slice + 1 < end ? following : NULL, next,
+        next = slice_after(matched, span);
+        fr_lookahead_plan(&ahead, batch, slice + 1 < end ? next.matched : NULL, next.rows,
                           matched->match_count);
         const fr_batch_match *match = &batch->matches.items[matched->first_match];
         for (const fr_batch_match *last = match + matched->match_count; match < last; match++) {

@@ -29,8 +29,13 @@ typedef struct fr_lookahead {
     fr_stream streams[FR_MOST_STREAMS];
 } fr_lookahead;
 
-static inline void fr_lookahead_start(fr_lookahead *ahead) {
+/* Precedes a plan that does not go on from the last. */
+static inline void fr_lookahead_forget(fr_lookahead *ahead) {
     ahead->share_rows = 0;
+}
+
+static inline void fr_lookahead_start(fr_lookahead *ahead) {
+    fr_lookahead_forget(ahead);
     ahead->into_nearest = fr_cpu_has(FR_CPU_DEEP_FETCHES);
 }
 

@@ -114,8 +114,9 @@ void fr_runner_call_slices(fr_runner *runner, const fr_pass *pass, fr_slices sli
 static FR_NOINLINE void call_archetype(fr_runner *runner, const fr_pass *pass) {
     fr_view *view = &runner->view;
     const fr_archetype *archetype = fr_view_archetype(view);
-    const fr_slices all = {view->offset, .end = archetype->count,
-                           fr_view_rows(archetype, fr_view_limit(pass->query))};
+    const fr_slices all = {.offset = view->offset,
+                           .end = archetype->count,
+                           .view_rows = fr_view_rows(archetype, fr_view_limit(pass->query))};
     fr_runner_call_slices(runner, pass, all);
     view->private_[FR_VIEW_POSITION] &= FR_VIEW_FLAGS;
     view->offset = all.offset + all.end;

@@ -82,7 +82,8 @@ FR_INLINE void fr_runner_call(fr_runner *runner, const fr_pass *pass, size_t off
     fr_after_callback(runner->scope);
 }
 
-/* The same for several of the view's match, the first of which has the view's number. */
+/* For a plain pass that it has taken, with the view in the slices' archetype. Calls it on each,
+ * and numbers them from the view's own number on, so `first` is not needed. */
 void fr_runner_call_slices(fr_runner *runner, const fr_pass *pass, fr_slices slices);
 
 /* Both are for any pass that it has taken, and move the view. The first is for the view's match;
