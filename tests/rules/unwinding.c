@@ -401,8 +401,9 @@ static void a_snapshot_whose_take_was_left_can_be_destroyed(fr_registry *unused)
         destroyed_twice = 0;
         fr_registry *r = fr_registry_create(&(fr_registry_desc){
             .thread_count = 1, .allocator = {take, spoil, NULL}, .on_error = error_jumps});
-        assert_ok(fr_component_register(
-            r, &(fr_component_desc){FR_ID(Health), copy_health, destroy_health_and_jump}));
+        assert_ok(
+            fr_component_register(r, &(fr_component_desc){FR_ID(Health), copy_health,
+                                                          .destroy = destroy_health_and_jump}));
         const fr_entity entity = create_health(r, 1);
         FR_CREATE(r, FR_ZERO(Score));
         half_taken = fr_snapshot_create(r, NULL);
