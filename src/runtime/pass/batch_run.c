@@ -55,14 +55,8 @@ FR_INLINE coming_slice first_slice_of(const fr_batch_archetype *matched) {
 
 FR_INLINE coming_slice slice_after(const fr_batch_archetype *matched, fr_span rows) {
     const uint32_t position = rows.position + rows.count;
-    if (position == matched->count) {
-        return first_slice_of(matched + 1);
-    }
-    const size_t index = rows.row.index + rows.count;
-    const size_t room = fr_min(matched->archetype->chunk_rows - index, matched->count - position);
-    const fr_span in_chunk = {
-        {rows.row.chunk, index}, position, (uint32_t)fr_min(matched->view_rows, room)};
-    return (coming_slice){matched, room > 0 ? in_chunk : rows_at(matched, position)};
+    return position < matched->count ? (coming_slice){matched, rows_at(matched, position)}
+                                     : first_slice_of(matched + 1);
 }
 
 /* For a large archetype that only one pass matches. If that is plain, it gets the slices from the
@@ -95,7 +89,7 @@ static void run_rows(const fr_batch *batch, size_t begin, size_t end, uint32_t t
     fr_runner runner;
     fr_runner_start(&runner, env, thread);
     fr_lookahead ahead;
-    fr_lookahead_start(&ahead);
+    fr_lookahead_forget(&ahead);
     for (size_t slice = begin; slice < end; slice++) {
         const fr_batch_archetype *matched = next.matched;
         const fr_span span = next.rows.count > 0 ? next.rows : rows_at(matched, 0);

@@ -25,18 +25,12 @@ typedef struct fr_lookahead {
     uint32_t shares;
     uint32_t count;
     uint32_t share_rows; /* 0 unless the rows come from memory */
-    bool into_nearest;   /* whether even those go straight to the nearest cache */
     fr_stream streams[FR_MOST_STREAMS];
 } fr_lookahead;
 
-/* Precedes a plan that does not go on from the last. */
+/* Precedes the first plan, and any that does not go on from the last. */
 static inline void fr_lookahead_forget(fr_lookahead *ahead) {
     ahead->share_rows = 0;
-}
-
-static inline void fr_lookahead_start(fr_lookahead *ahead) {
-    fr_lookahead_forget(ahead);
-    ahead->into_nearest = fr_cpu_has(FR_CPU_DEEP_FETCHES);
 }
 
 /* Lists the columns that the passes read in every row, each once. It goes by their matches, which
@@ -77,9 +71,10 @@ FR_INLINE void fr_lookahead_step(fr_lookahead *ahead) {
         }
         return;
     }
+    const bool into_nearest = fr_cpu_has(FR_CPU_DEEP_FETCHES);
     for (const fr_stream *stream = ahead->streams; stream < end; stream++) {
         const size_t bytes = fr_align_up(ahead->share_rows * stream->size, FR_CACHE_LINE);
-        if (ahead->into_nearest) {
+        if (into_nearest) {
             fr_prefetch(stream->first + share * bytes, bytes);
         } else {
             fr_prefetch_for_later(stream->first + share * bytes, bytes);
