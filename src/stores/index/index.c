@@ -118,7 +118,15 @@ typedef struct refresh {
     size_t changes;
     size_t most_edits; /* after so many changes the table is left, to be sorted afresh */
     bool failed;
+    size_t edit_count;
+    fr_pair_edit *edits; /* those that are yet to be made */
 } refresh;
+
+static void make_edits(refresh *job) {
+    job->failed |=
+        !fr_pairs_edit(&job->index->table, memory_of(job->index), job->edits, job->edit_count);
+    job->edit_count = 0;
+}
 
 /* NULL unless the slot's entity belongs in the index. */
 FR_INLINE const char *value_in_slot(const fr_index *index, uint32_t slot, uint32_t *generation) {
@@ -182,10 +190,10 @@ static void edit_table(refresh *job, fr_index_page *page, size_t slot, bool inse
         if (!is_listed_under(index, pair.key)) {
             continue;
         }
-        if (inserts) {
-            job->failed |= !fr_pairs_insert(&index->table, memory_of(index), pair);
-        } else {
-            fr_pairs_remove(&index->table, pair);
+        job->edits[job->edit_count++] = (fr_pair_edit){pair, inserts};
+        /* Text is compared where it lies in the page, so it cannot wait. */
+        if (job->edit_count == FR_MOST_PAIR_EDITS || field->kind == FR_KEY_TEXT) {
+            make_edits(job);
         }
     }
 }
@@ -387,15 +395,17 @@ static bool read_listed(fr_index *index, bool settles) {
     const size_t worth_sorting = fr_max(index->listed / SHARE_TO_SORT, LEAST_TO_SORT);
     const bool many_marked = take_marks(index, settles) > worth_sorting;
     /* Many marks are no proof of many changes, unless they were so the last time. */
-    refresh job = {index, .most_edits = index->field.kind == FR_KEY_TEXT ? SIZE_MAX
-                                        : many_marked && index->scratch.capacity > 0
-                                            ? 0
-                                            : worth_sorting};
+    fr_pair_edit edits[FR_MOST_PAIR_EDITS];
+    refresh job = {index, .edits = edits,
+                   .most_edits = index->field.kind == FR_KEY_TEXT             ? SIZE_MAX
+                                 : many_marked && index->scratch.capacity > 0 ? 0
+                                                                              : worth_sorting};
     for (fr_index_page *page = first_listed(index); page != NULL && !job.failed;
          page = (fr_index_page *)page->marks.next) {
         read_slots(&job, page, page->due);
         page->due = 0;
     }
+    make_edits(&job);
     if (job.failed || (job.changes > job.most_edits && !sort_afresh(index))) {
         return false;
     }

@@ -3,6 +3,8 @@
 /* Leaves that are filled at once keep room for some inserts. */
 #define FILLED_PAIRS (FR_LEAF_PAIRS * 3 / 4)
 #define NEAR_LEAVES 4U
+/* A leaf is fetched so many edits before its own. */
+#define LEAVES_AHEAD 3U
 /* Above the index of any entity. */
 #define LAST_INDEX UINT32_MAX
 
@@ -40,10 +42,11 @@ FR_INLINE bool precedes_at(const fr_leaf *leaf, size_t at, target sought) {
     return precedes(leaf->keys[at], leaf->entities[at], sought);
 }
 
-FR_INLINE fr_place seek_as(const fr_pair_table *table, target sought, size_t first) {
+/* The first from that one on whose last pair does not precede, or the number of leaves. */
+FR_INLINE size_t find_leaf(const fr_pair_table *table, target sought, size_t first) {
     size_t count = table->leaves.count - first;
     if (count == 0 || leaf_precedes(&table->leaves.items[first + count - 1], sought)) {
-        return (fr_place){first + count, 0};
+        return first + count;
     }
     const fr_leaf_entry *entry = table->leaves.items + first;
     /* The end of a range is mostly near its beginning. */
@@ -59,14 +62,29 @@ FR_INLINE fr_place seek_as(const fr_pair_table *table, target sought, size_t fir
     for (size_t half; (half = count / 2) > 0; count -= half) {
         entry += half & (0 - (size_t)leaf_precedes(&entry[half - 1], sought));
     }
-    const fr_leaf *leaf = entry->leaf;
-    size_t at = 0;
-    count = entry->count;
-    /* Each probe would otherwise wait for memory in turn; and an edit or a copy follows. */
-    for (size_t i = 0; i < count; i += FR_CACHE_LINE / sizeof(uint64_t)) {
-        fr_prefetch((uintptr_t)&leaf->keys[i], 1);
-        fr_prefetch((uintptr_t)&leaf->entities[i], 1);
+    return (size_t)(entry - table->leaves.items);
+}
+
+/* Each probe would otherwise wait for memory in turn; and an edit or a copy follows. */
+FR_INLINE void fetch_leaf(const fr_pair_table *table, size_t number) {
+    if (number >= table->leaves.count) {
+        return;
     }
+    const fr_leaf_entry *entry = &table->leaves.items[number];
+    for (size_t i = 0; i < entry->count; i += FR_CACHE_LINE / sizeof(uint64_t)) {
+        fr_prefetch((uintptr_t)&entry->leaf->keys[i], 1);
+        fr_prefetch((uintptr_t)&entry->leaf->entities[i], 1);
+    }
+}
+
+/* The place of the first pair that does not precede, given what find_leaf gave. */
+FR_INLINE fr_place find_place(const fr_pair_table *table, target sought, size_t number) {
+    if (number == table->leaves.count) {
+        return (fr_place){number, 0};
+    }
+    const fr_leaf *leaf = table->leaves.items[number].leaf;
+    size_t count = table->leaves.items[number].count;
+    size_t at = 0;
     for (size_t quarter; sought.text_size == 0 && (quarter = count / 4) > 0; count -= 3 * quarter) {
         at += quarter * ((size_t)precedes_at(leaf, at + quarter - 1, sought) +
                          precedes_at(leaf, at + 2 * quarter - 1, sought) +
@@ -75,26 +93,31 @@ FR_INLINE fr_place seek_as(const fr_pair_table *table, target sought, size_t fir
     for (size_t half; (half = count / 2) > 0; count -= half) {
         at += half & (0 - (size_t)precedes_at(leaf, at + half - 1, sought));
     }
-    return (fr_place){(size_t)(entry - table->leaves.items), at};
+    return (fr_place){number, at};
 }
 
-/* The place of the first pair that does not precede this one, from that leaf on. */
-static fr_place seek_from(const fr_pair_table *table, fr_pair pair, size_t leaf) {
-    if (table->text_size != 0) {
-        return seek_as(table, (target){pair, .text_size = table->text_size}, leaf);
-    }
-    return fr_index_of(pair.entity) == 0 ? seek_as(table, (target){pair, .by_key = true}, leaf)
-                                         : seek_as(table, (target){pair, .by_key = false}, leaf);
-}
-
-/* The same for the first pair with a later key. */
-static fr_place seek_past(const fr_pair_table *table, uint64_t key, size_t leaf) {
-    const bool has_next = table->text_size == 0 && key < UINT64_MAX;
-    return seek_from(table, has_next ? (fr_pair){key + 1, 0} : (fr_pair){key, LAST_INDEX}, leaf);
+FR_INLINE fr_place seek_as(const fr_pair_table *table, target sought) {
+    const size_t leaf = find_leaf(table, sought, 0);
+    fetch_leaf(table, leaf);
+    return find_place(table, sought, leaf);
 }
 
 static fr_place seek(const fr_pair_table *table, fr_pair pair) {
-    return seek_from(table, pair, 0);
+    return table->text_size != 0 ? seek_as(table, (target){pair, .text_size = table->text_size})
+                                 : seek_as(table, (target){pair, .text_size = 0});
+}
+
+/* From one target up to another; NULL is no bound. The waits for the two leaves overlap. */
+FR_INLINE fr_pair_range seek_range(const fr_pair_table *table, const target *from,
+                                   const target *to) {
+    const size_t first = from != NULL ? find_leaf(table, *from, 0) : 0;
+    fetch_leaf(table, first);
+    const size_t last = to != NULL ? find_leaf(table, *to, first) : table->leaves.count;
+    if (last != first) {
+        fetch_leaf(table, last);
+    }
+    return (fr_pair_range){from != NULL ? find_place(table, *from, first) : (fr_place){0, 0},
+                           to != NULL ? find_place(table, *to, last) : (fr_place){last, 0}};
 }
 
 static fr_pair pair_at(const fr_leaf *leaf, size_t at) {
@@ -121,13 +144,15 @@ fr_entity fr_pairs_next(const fr_pair_table *table, uint64_t key, uint32_t index
 
 fr_pair_range fr_pairs_between(const fr_pair_table *table, const uint64_t *low,
                                const uint64_t *high) {
-    fr_pair_range range = {{0, 0}, {table->leaves.count, 0}};
-    if (low != NULL) {
-        range.begin = seek(table, (fr_pair){*low, 0});
-    }
-    if (high != NULL) {
-        range.end = seek_past(table, *high, range.begin.leaf);
-    }
+    const size_t text = table->text_size;
+    const fr_pair_range range =
+        text != 0
+            ? seek_range(table, low != NULL ? &(target){{*low, 0}, .text_size = text} : NULL,
+                         high != NULL ? &(target){{*high, LAST_INDEX}, .text_size = text} : NULL)
+            : seek_range(table, low != NULL ? &(target){{*low, 0}, .by_key = true} : NULL,
+                         high != NULL && *high < UINT64_MAX
+                             ? &(target){{*high + 1, 0}, .by_key = true}
+                             : NULL);
     const bool crossed = range.end.leaf == range.begin.leaf && range.end.at < range.begin.at;
     return crossed ? (fr_pair_range){range.begin, range.begin} : range;
 }
@@ -206,8 +231,7 @@ static bool split(fr_pair_table *table, fr_memory *memory, fr_place *place) {
     return true;
 }
 
-bool fr_pairs_insert(fr_pair_table *table, fr_memory *memory, fr_pair pair) {
-    fr_place place = seek(table, pair);
+static bool insert_at(fr_pair_table *table, fr_memory *memory, fr_place place, fr_pair pair) {
     if (is_at(table, place, pair)) {
         return true;
     }
@@ -248,8 +272,7 @@ static void join(fr_pair_table *table, size_t number) {
     }
 }
 
-void fr_pairs_remove(fr_pair_table *table, fr_pair pair) {
-    const fr_place place = seek(table, pair);
+static void remove_at(fr_pair_table *table, fr_place place, fr_pair pair) {
     if (!is_at(table, place, pair)) {
         return;
     }
@@ -265,6 +288,38 @@ void fr_pairs_remove(fr_pair_table *table, fr_pair pair) {
         join(table, place.leaf + 1);
         join(table, place.leaf);
     }
+}
+
+/* `leaf` is where a number belonged before some other edits, or SIZE_MAX. */
+FR_INLINE fr_place seek_again(const fr_pair_table *table, fr_pair pair, size_t leaf) {
+    const target sought = {pair, .text_size = 0};
+    const fr_leaf_entry *entries = table->leaves.items;
+    return FR_LIKELY(leaf < table->leaves.count && !leaf_precedes(&entries[leaf], sought) &&
+                     (leaf == 0 || leaf_precedes(&entries[leaf - 1], sought)))
+               ? find_place(table, sought, leaf)
+               : seek(table, pair);
+}
+
+bool fr_pairs_edit(fr_pair_table *table, fr_memory *memory, const fr_pair_edit *edits,
+                   size_t count) {
+    size_t leaves[FR_MOST_PAIR_EDITS];
+    for (size_t i = 0; i < count; i++) {
+        leaves[i] = table->text_size == 0
+                        ? find_leaf(table, (target){edits[i].pair, .text_size = 0}, 0)
+                        : SIZE_MAX;
+    }
+    for (size_t i = 0, fetched = 0; i < count; i++) {
+        for (; fetched < fr_min(count, i + LEAVES_AHEAD); fetched++) {
+            fetch_leaf(table, leaves[fetched]);
+        }
+        const fr_place place = seek_again(table, edits[i].pair, leaves[i]);
+        if (!edits[i].inserts) {
+            remove_at(table, place, edits[i].pair);
+        } else if (!insert_at(table, memory, place, edits[i].pair)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static void empty(fr_pair_table *table) {

@@ -57,10 +57,17 @@ fr_pair_range fr_pairs_between(const fr_pair_table *table, const uint64_t *low,
 size_t fr_pairs_copy(const fr_pair_table *table, fr_pair_range range, bool reversed,
                      fr_entity *entities, size_t capacity);
 
-/* Does nothing if the pair is there. False if there is no memory. */
-bool fr_pairs_insert(fr_pair_table *table, fr_memory *memory, fr_pair pair);
-/* Does nothing if it is not. It needs no memory. */
-void fr_pairs_remove(fr_pair_table *table, fr_pair pair);
+/* It does nothing if the pair is already there, or already gone. */
+typedef struct fr_pair_edit {
+    fr_pair pair;
+    bool inserts;
+} fr_pair_edit;
+
+#define FR_MOST_PAIR_EDITS (FR_STRESS ? 5U : 64U)
+
+/* Makes them in order, but searches for all at once. False if there is no memory. */
+bool fr_pairs_edit(fr_pair_table *table, fr_memory *memory, const fr_pair_edit *edits,
+                   size_t count);
 /* Replaces all with these, which are in order and distinct. False if there is no memory. */
 bool fr_pairs_assign(fr_pair_table *table, fr_memory *memory, const fr_pair *pairs, size_t count);
 
