@@ -72,10 +72,11 @@ FR_INLINE void fr_copy_value(char *to, const char *from, size_t size) {
     if (FR_LIKELY(size - 8 <= 4)) {
         fr_copy_ends(to, from, size, 8, 4);
     } else if (size >= 16) {
-        for (; size > 32; size -= 16, to += 16, from += 16) {
-            fr_copy_ends(to, from, 16, 16, 16);
+        const size_t last = size > 32 ? size - 32 : 0;
+        for (size_t at = 0; at < last; at += 32) {
+            fr_copy_ends(to + at, from + at, 32, 16, 16);
         }
-        fr_copy_ends(to, from, size, 16, 16);
+        fr_copy_ends(to + last, from + last, size - last, 16, 16);
     } else if (size > 8) {
         fr_copy_ends(to, from, size, 8, 8);
     } else if (size >= 4) {

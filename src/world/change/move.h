@@ -74,9 +74,10 @@ FR_INLINE void fr_move_row(fr_component_manager *components, const fr_edge *edge
     for (const fr_edge_carry *carry = edge->carries; carry < end; carry++) {
         const size_t size = carry->from->size;
         char *cell = from.chunk + carry->from->offset + from.index * size;
+        char *new_cell = to.chunk + carry->to->offset + to.index * size;
         fr_prefetch_near(cell, ahead);
-        fr_move_cell_value(components, carry->from, to.chunk + carry->to->offset + to.index * size,
-                           cell, size, by_hooks);
+        fr_prefetch_near(new_cell, FR_FETCH_AHEAD);
+        fr_move_cell_value(components, carry->from, new_cell, cell, size, by_hooks);
     }
     fr_rows_remove(components, edge->source, from, location, by_hooks);
 }

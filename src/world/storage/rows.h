@@ -51,8 +51,9 @@ void fr_rows_release_chunk(fr_component_manager *manager, char *chunk, size_t by
 void fr_rows_destroy_values(const fr_component_manager *manager, const fr_archetype *archetype,
                             uint32_t begin, uint32_t end);
 
-/* Changes tend to come in row order, so holes move up an archetype while its last row moves down.
- * That is more streams than the hardware follows, so each is fetched this many bytes ahead. */
+/* Changes tend to come in row order, so holes move up an archetype while its last row moves down
+ * and another's moves up. That is more streams than the hardware follows, so each is fetched this
+ * many bytes ahead. */
 #define FR_FETCH_AHEAD 256
 
 /* `by_hooks` is a constant, and false only if no column has a `move` hook. */
@@ -74,6 +75,9 @@ FR_INLINE void fr_rows_fill_hole(const fr_component_manager *manager, const fr_a
     const fr_column *end = archetype->columns + archetype->type_count;
     for (const fr_column *column = archetype->columns + 1; column <= end; column++) {
         const size_t size = column->size;
+        if (size == 0) {
+            continue;
+        }
         const size_t offset = column->offset;
         char *cell = last.chunk + offset + last.index * size;
         fr_prefetch_near(cell, -FR_FETCH_AHEAD);
