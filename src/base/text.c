@@ -59,7 +59,48 @@ void fr_text_add(fr_text *text, const char *format, ...) {
     text->length += added > 0 ? (size_t)added : 0;
 }
 
+/* `digits` with a point before the last `places` of them. */
+static fr_real_text with_point(bool negative, uint64_t digits, size_t places) {
+    char reversed[sizeof(fr_real_text)];
+    size_t count = 0;
+    for (; digits != 0 || count <= places; digits /= 10) {
+        reversed[count++] = (char)('0' + digits % 10);
+    }
+    fr_real_text text = {"-"};
+    for (char *next = text.chars + negative; count > 0;) {
+        if (count == places) {
+            *next++ = '.';
+        }
+        *next++ = reversed[--count];
+    }
+    return text;
+}
+
+/* What %g would print, for a float that it prints without an exponent. Such a float is a whole
+ * number over a power of two, and needs at most twelve places, so all products fit in 64 bits. No
+ * decimal that short lies halfway between two of them, and the narrower gap below a power of two
+ * changes the digits of none. */
+static fr_real_text text_of_plain_float(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    const uint32_t shift = 150 - (bits >> 23 & 0xffU);
+    const uint64_t half = (uint64_t)1 << (shift - 1);
+    uint64_t scaled = (bits & 0x7fffffU) | 0x800000U;
+    uint64_t gap = 1; /* to the next float, on the same scale */
+    for (size_t places = 0;; places++, scaled *= 10, gap *= 10) {
+        const uint64_t below = scaled >> shift;
+        const uint64_t rest = scaled - (below << shift);
+        const bool rounds_up = rest + below % 2 > half;
+        if (2 * (rounds_up ? 2 * half - rest : rest) < gap) {
+            return with_point(value < 0, below + rounds_up, places);
+        }
+    }
+}
+
 fr_real_text fr_text_of_real(double value, bool single) {
+    if (single && fabs(value) >= 1e-4 && fabs(value) < 1e6) {
+        return text_of_plain_float((float)value);
+    }
     fr_real_text text = {"nan"};
     char *digits = text.chars;
     for (int count = single ? FLT_DIG : DBL_DIG; !isnan(value) && count <= DBL_DECIMAL_DIG;

@@ -158,6 +158,40 @@ static void decimals_are_rounded_to_the_nearest(fr_registry *r) {
     assert_true(isnan(FR_RESOURCE(r, Point)->x) && FR_RESOURCE(r, Point)->y == -INFINITY);
 }
 
+static void assert_written_as_by_printf(fr_registry *r, float value) {
+    char wanted[64];
+    for (int digits = 6; digits == 6 || strtof(wanted + strlen("\"x\": "), NULL) != value;
+         digits++) {
+        snprintf(wanted, sizeof wanted, "\"x\": %.*g,", digits, (double)value);
+    }
+    fr_bytes text;
+    assert_ok(FR_SET_RESOURCE(r, Point, {value, 0}));
+    assert_ok(fr_scene_write(r, NULL, &text));
+    if (strstr(text.data, wanted) == NULL) {
+        fail_msg("%s is not in %s", wanted, (const char *)text.data);
+    }
+    fr_bytes_release(r, &text);
+}
+
+/* Powers of two have a nearer neighbour below, and powers of ten are where the form changes. */
+static void floats_get_the_fewest_digits(fr_registry *r) {
+    level_register(r);
+    uint64_t seed = 5;
+    for (int power = -16; power <= 22; power++) {
+        const float edges[] = {ldexpf(1, power), (float)pow(10, power % 8)};
+        for (size_t i = 0; i < COUNT_OF(edges); i++) {
+            assert_written_as_by_printf(r, nextafterf(edges[i], 0));
+            assert_written_as_by_printf(r, -edges[i]);
+            assert_written_as_by_printf(r, nextafterf(edges[i], INFINITY));
+        }
+        for (uint32_t i = 0; i < 50 * test_scale(); i++) {
+            const uint32_t bits = i % 23 + 1;
+            const uint32_t whole = 1U << bits | test_random_below(&seed, 1U << bits);
+            assert_written_as_by_printf(r, ldexpf((float)whole, power - (int)bits));
+        }
+    }
+}
+
 /* Few names, so that paths are often missing, ambiguous or hidden by a nearer one. */
 static void handles_survive_in_random_trees(fr_registry *r) {
     const char *const names[] = {NULL, "a", "a", "b", "c", "#1", "\"\\\n"};
@@ -237,6 +271,7 @@ int main(void) {
         TEST(values_come_back_bit_for_bit),
         TEST(so_they_do_where_denormals_are_flushed),
         TEST(decimals_are_rounded_to_the_nearest),
+        TEST(floats_get_the_fewest_digits),
         TEST(handles_survive_in_random_trees),
         TEST(a_part_keeps_its_handles_to_the_rest),
         TEST(what_a_scene_cannot_hold_is_refused_by_name),

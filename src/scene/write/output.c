@@ -38,14 +38,29 @@ void fr_output_format(fr_json_writer *writer, const char *format, ...) {
     fr_output_put(writer, text);
 }
 
+/* How many bytes from there on are ASCII that needs no escape. */
+static size_t plain_length(const char *text, size_t size) {
+    size_t at = 0;
+    while (at < size && text[at] >= ' ' && text[at] <= '~' && text[at] != '"' && text[at] != '\\') {
+        at++;
+    }
+    return at;
+}
+
 static void put_escaped(fr_json_writer *writer, const char *text, size_t size) {
-    static const char plain[] = "\"\\\n\r\t";
+    static const char lettered[] = "\"\\\n\r\t";
     for (size_t at = 0; at < size;) {
+        const size_t run = plain_length(text + at, size - at);
+        if (run > 0) {
+            fr_writer_append(&writer->text, text + at, run);
+            at += run;
+            continue;
+        }
         const unsigned char byte = (unsigned char)text[at];
         const size_t length = fr_utf8_length((const unsigned char *)text + at, size - at);
-        const char *escaped = byte != 0 ? strchr(plain, byte) : NULL;
+        const char *escaped = byte != 0 ? strchr(lettered, byte) : NULL;
         if (escaped != NULL) {
-            fr_output_format(writer, "\\%c", "\"\\nrt"[escaped - plain]);
+            fr_output_format(writer, "\\%c", "\"\\nrt"[escaped - lettered]);
         } else if (length == 0 || byte < ' ' || byte == 0x7f) {
             fr_output_format(writer, "\\u%04x", length == 0 ? 0xdc00U + byte : byte);
         } else {
