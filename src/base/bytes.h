@@ -91,7 +91,7 @@ FR_INLINE void fr_copy_value(char *to, const char *from, size_t size) {
 FR_INLINE void fr_set_value(char *to, const void *from, size_t size) {
     if (from != NULL) {
         fr_copy_value(to, from, size);
-    } else {
+    } else if (size > 0) {
         memset(to, 0, size);
     }
 }

@@ -61,7 +61,7 @@ FR_INLINE bool fr_sync_is_due(const fr_world *world) {
 
 /* The store that has the lowest of these bits. */
 static inline fr_store *fr_store_by_watcher(const fr_world *world, uint32_t watchers) {
-    return world->stores[fr_log2_floor((watchers & (0 - watchers)) / FR_FIRST_STORE_WATCHER)];
+    return world->stores[fr_lowest_bit(watchers / FR_FIRST_STORE_WATCHER)];
 }
 
 static inline uint32_t fr_store_index(const fr_store *store) {

@@ -139,9 +139,11 @@ FR_INLINE void fr_strip_entity(fr_world *world, fr_entity entity, uint32_t store
     } else if (fr_location_has_row(location)) {
         fr_rows_remove(components, archetype, fr_row_of(components, location), location, false);
     }
-    for (; stores != 0; stores &= stores - 1) {
-        fr_store *store = fr_store_by_watcher(world, stores);
+    /* The later stores first, so that a name is not filed anew as its entity leaves its parent. */
+    while (stores != 0) {
+        fr_store *store = fr_store_by_watcher(world, 1U << fr_log2_floor(stores));
         store->type->forget_entity(store, entity);
+        stores ^= store->watcher;
     }
 }
 
