@@ -283,6 +283,77 @@ static void a_prefab_spawn_makes_all_or_none(fr_registry *r) {
     assert_int_equal(owned_alive(), 1);
 }
 
+enum {
+    HAS_ROW = 1,
+    HAS_SPARSE_VALUE = 2,
+    HAS_OWN_HANDLE = 4,
+    HAS_CHILDREN = 8,
+    HAS_OVERRIDES = 16,
+    ALL_TRAITS = 32
+};
+
+static void note_added(fr_registry *registry, const fr_change *change, void *context) {
+    (void)registry;
+    *(fr_entity *)context = *(fr_entity *)context * 31 + change->entity;
+}
+
+/* `heard` sums up what its observers are told, in order. */
+static fr_entity prefab_with(fr_registry *r, unsigned traits, fr_entity *heard) {
+    assert_ok(fr_component_register(r, &(fr_component_desc){FR_ID(Ping), .sparse = true}));
+    assert_ok(FR_DESCRIBE(r, Links, FR_HANDLE(Links, inside), FR_HANDLE(Links, outside),
+                          FR_HANDLE(Links, none)));
+    const fr_entity prefab =
+        (traits & HAS_ROW) != 0 ? add_child(r, FR_NO_ENTITY, 1) : fr_entity_create(r, NULL, 0);
+    if ((traits & HAS_SPARSE_VALUE) != 0) {
+        assert_ok(FR_ADD(r, prefab, Ping, {5}));
+    }
+    if ((traits & HAS_OWN_HANDLE) != 0) {
+        assert_ok(FR_ADD(r, prefab, Links, {.inside = {prefab}}));
+    }
+    if ((traits & HAS_CHILDREN) != 0) {
+        add_child(r, prefab, 2);
+        assert_ok(FR_ADD_TAG(r, add_child(r, prefab, 3), Enemy));
+    }
+    assert_ok(fr_prefab_make(r, prefab));
+    assert_ok(propagate_health(r));
+    const fr_type observed[] = {FR_ID(Health), FR_ID(Ping), FR_ID(Score)};
+    for (size_t i = 0; i < COUNT_OF(observed); i++) {
+        assert_ok(fr_observer_register(
+            r, &(fr_observer_desc){observed[i], note_added, .context = heard}, NULL));
+    }
+    return prefab;
+}
+
+/* The first instance leaves the others to start in the middle of a chunk. */
+static void a_prefab_spawn_gives_the_world_that_as_many_instances_give(fr_registry *r) {
+    const fr_registry_desc desc = {.chunk_capacity = 7};
+    const fr_value values[] = {FR_VALUE(Position, {3, 4}), FR_ZERO(Health), FR_ZERO(Frozen)};
+    for (unsigned traits = 0; traits < ALL_TRAITS; traits++) {
+        const size_t value_count = (traits & HAS_OVERRIDES) != 0 ? COUNT_OF(values) : 0;
+        fixture singly;
+        fr_entity heard[2] = {0};
+        r = suite_reopen(desc);
+        const fr_entity prefab = prefab_with(r, traits, &heard[0]);
+        prefab_with(fixture_open(&singly, desc), traits, &heard[1]);
+        fr_prefab_instantiate(r, prefab, values, value_count);
+        assert_ok(fr_prefab_spawn(r, prefab, &(fr_spawn_desc){.count = 19, values, value_count}));
+        for (int i = 0; i < 20; i++) {
+            fr_prefab_instantiate(singly.registry, prefab, values, value_count);
+        }
+        assert_int_equal(heard[0], heard[1]);
+        assert_ok(propagate_health(r));
+        assert_ok(propagate_health(singly.registry));
+        fr_difference difference;
+        assert_ok(fr_world_compare(r, singly.registry, &difference));
+        assert_string_equal(difference.text, "");
+        assert_int_equal(fr_entity_count(r), (traits & HAS_CHILDREN) != 0 ? 63 : 21);
+        assert_int_equal(fr_component_count(r, FR_ID(Ping)),
+                         (traits & HAS_SPARSE_VALUE) != 0 ? 21 : 0);
+        fixture_close(&singly);
+        suite_close();
+    }
+}
+
 static void ask_for_handles(fr_registry *registry, void *context) {
     verify(fr_entity_clone(registry, *(fr_entity *)context, NULL, 0) == FR_NO_ENTITY);
     verify(fr_prefab_instantiate(registry, *(fr_entity *)context, NULL, 0) == FR_NO_ENTITY);
@@ -330,6 +401,7 @@ int main(void) {
         TEST(a_prefab_spawn_copies_the_values_and_init_iterates_over_the_roots),
         TEST(init_sees_only_the_roots_when_children_share_their_archetype),
         TEST(a_prefab_spawn_makes_all_or_none),
+        TEST(a_prefab_spawn_gives_the_world_that_as_many_instances_give),
         TEST(strict_determinism_refuses_clones_in_async_callbacks),
         TEST(handles_are_re_pointed_throughout_a_large_subtree),
     };

@@ -12,6 +12,7 @@ typedef struct fr_clone_member {
     /* Its copy in instance k is row `first + k * stride` there. */
     uint32_t first;
     uint32_t stride;
+    bool is_plain; /* its values lie in rows, and are copied byte for byte */
 } member;
 
 typedef struct cloning {
@@ -37,21 +38,37 @@ static const member *member_of(const cloning *job, size_t copy) {
     return &job->set.members[copy % job->set.source_count];
 }
 
+FR_INLINE uint32_t position_of(const member *original, size_t instance) {
+    return original->first + (uint32_t)instance * original->stride;
+}
+
 /* Where the copy's value of one of its edge's types goes. */
 static char *cell_of(const cloning *job, size_t copy, const fr_edge_type *type) {
     const member *original = member_of(job, copy);
-    const uint32_t position =
-        original->first + (uint32_t)(copy / job->set.source_count) * original->stride;
+    const uint32_t position = position_of(original, copy / job->set.source_count);
     const fr_row row = type->to != NULL ? fr_row_at(original->edge->target, position) : (fr_row){0};
     return fr_move_cell(type, row, job->set.copies[copy]);
 }
 
-static fr_move move_of(const cloning *job, size_t copy) {
-    return (fr_move){member_of(job, copy)->edge, &job->set.copies[copy], 1};
+/* How many instances from that one on have their copies of the member in neighbouring rows. */
+static uint32_t count_adjacent(const cloning *job, const member *original, uint32_t instance) {
+    const fr_archetype *target = original->edge->target;
+    return original->stride == 1 && target->type_count > 0
+               ? fr_span_at(target, position_of(original, instance),
+                            position_of(original, job->set.instances))
+                     .count
+               : 1;
 }
 
-static const fr_value *override_of(const cloning *job, size_t copy, fr_type type) {
-    for (size_t i = 0; copy % job->set.source_count == 0 && i < job->clone->value_count; i++) {
+/* The copies of a lone entity are one move. */
+static fr_move move_of(const cloning *job, size_t copy) {
+    return (fr_move){member_of(job, copy)->edge, &job->set.copies[copy],
+                     job->set.source_count == 1 ? (uint32_t)job->total : 1};
+}
+
+/* Only a root has any. */
+static const fr_value *override_of(const cloning *job, size_t source, fr_type type) {
+    for (size_t i = 0; source == 0 && i < job->clone->value_count; i++) {
         if (job->clone->values[i].type == type) {
             return &job->clone->values[i];
         }
@@ -94,9 +111,9 @@ static fr_result find_edge(const cloning *job, size_t index, fr_edge **edge) {
     const fr_clone *clone = job->clone;
     fr_archetype *target = fr_archetype_holding(components, job->set.sources[index]);
     fr_result result = FR_OK;
-    if (fr_column_of(target, clone->dropped_tag) != NULL) {
-        result =
-            fr_edge_get(components, target, &(fr_value){clone->dropped_tag, NULL}, 1, true, edge);
+    if (clone->instantiates && (target->hides & FR_HIDES_PREFAB) != 0) {
+        const fr_component *tag = components->hiders[fr_hider_place(FR_HIDES_PREFAB)];
+        result = fr_edge_get(components, target, &(fr_value){tag->type->id, NULL}, 1, true, edge);
         target = result == FR_OK ? (*edge)->target : NULL;
     }
     if (result == FR_OK && index == 0) {
@@ -115,6 +132,16 @@ static fr_result find_edge(const cloning *job, size_t index, fr_edge **edge) {
     return *edge != NULL ? FR_OK : fr_no_memory();
 }
 
+static bool has_plain_types(const fr_edge *edge) {
+    for (const fr_edge_type *type = edge->types; type < edge->types + edge->type_count; type++) {
+        if (type->to == NULL || fr_component_owns(type->component) ||
+            fr_layout_has_handles(type->component)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static fr_result list_members(cloning *job) {
     fr_clone_set *set = &job->set;
     fr_batch_of_moves_begin(job->world);
@@ -124,6 +151,7 @@ static fr_result list_members(cloning *job) {
         if (found != FR_OK) {
             return found;
         }
+        original->is_plain = has_plain_types(original->edge);
         original->first = fr_batch_of_moves_add(job->world, original->edge->target, 1);
         fr_map_insert(&set->by_source, &job->world->env->memory, &original->node,
                       fr_mix(0, set->sources[i]));
@@ -137,10 +165,11 @@ static fr_result list_members(cloning *job) {
 static bool plan_moves(const cloning *job) {
     fr_world *world = job->world;
     bool planned = true;
-    for (size_t copy = 0; planned && copy < job->total; copy++) {
+    for (size_t copy = 0; planned && copy < job->total;) {
         const fr_move move = move_of(job, copy);
         planned = fr_move_plan(world, &move, fr_edge_watchers(world->components, move.edge),
                                job->set.instances * member_of(job, copy)->stride, job->total);
+        copy += move.count;
     }
     for (uint32_t bits = world->entity_stores; planned && bits != 0; bits &= bits - 1) {
         fr_store *store = fr_store_by_watcher(world, bits);
@@ -159,24 +188,46 @@ static bool is_taken_over(const cloning *job, const fr_value *given) {
     return given != NULL && job->clone->spawn == NULL;
 }
 
+static const void *original_value(const cloning *job, size_t source, const fr_component *component,
+                                  const fr_value *given) {
+    return given != NULL ? given->data
+                         : fr_value_of(job->world->components, job->set.sources[source], component);
+}
+
+/* For a plain member: all its copies, a column at a time. */
+static void fill_columns(const cloning *job, size_t source) {
+    const member *original = &job->set.members[source];
+    const fr_edge *edge = original->edge;
+    for (const fr_edge_type *type = edge->types; type < edge->types + edge->type_count; type++) {
+        const fr_value *given = override_of(job, source, type->type);
+        if (type->component->size == 0 || is_taken_over(job, given)) {
+            continue;
+        }
+        const void *value = original_value(job, source, type->component, given);
+        for (uint32_t instance = 0, rows; instance < job->set.instances; instance += rows) {
+            const fr_row row = fr_row_at(edge->target, position_of(original, instance));
+            rows = count_adjacent(job, original, instance);
+            (void)fr_values_copy(job->world->env, fr_values_of(type->component),
+                                 fr_cell(row, type->to), value, 0, rows);
+        }
+    }
+}
+
 static fr_result copy_value(cloning *job, size_t copy, const fr_edge_type *type) {
-    const fr_world *world = job->world;
     const fr_component *component = type->component;
-    const fr_value *given = override_of(job, copy, type->type);
+    const size_t source = copy % job->set.source_count;
+    const fr_value *given = override_of(job, source, type->type);
     char *cell = cell_of(job, copy, type);
     if (cell == NULL || is_taken_over(job, given)) {
         return FR_OK;
     }
-    const fr_entity source = job->set.sources[copy % job->set.source_count];
-    const fr_result result = fr_values_copy(
-        world->env, fr_values_of(component), cell,
-        given != NULL ? given->data : fr_value_of(world->components, source, component), 0, 1);
+    const fr_result result = fr_values_copy(job->world->env, fr_values_of(component), cell,
+                                            original_value(job, source, component, given), 0, 1);
+    job->instance = copy / job->set.source_count;
     if (given == NULL && component->type->is_parent) {
         fr_parent *parent = (fr_parent *)(void *)cell;
-        parent->entity =
-            fr_clone_set_copy_of(&job->set, copy / job->set.source_count, parent->entity);
+        parent->entity = remap(job, parent->entity);
     } else if (result == FR_OK && given == NULL && fr_layout_has_handles(component)) {
-        job->instance = copy / job->set.source_count;
         fr_layout_remap(component, cell, remap, job);
     }
     return result;
@@ -188,7 +239,7 @@ static void undo_copies(const cloning *job, size_t last_copy, uint32_t last_type
         const fr_edge *edge = member_of(job, copy)->edge;
         const uint32_t end = copy == last_copy ? last_type : edge->type_count;
         for (const fr_edge_type *type = edge->types; type < edge->types + end; type++) {
-            if (!is_taken_over(job, override_of(job, copy, type->type))) {
+            if (!is_taken_over(job, override_of(job, copy % job->set.source_count, type->type))) {
                 fr_values_destroy(job->world->env, fr_values_of(type->component),
                                   cell_of(job, copy, type), 1);
             }
@@ -197,10 +248,17 @@ static void undo_copies(const cloning *job, size_t last_copy, uint32_t last_type
 }
 
 static fr_result copy_values(cloning *job) {
-    for (size_t copy = 0; copy < job->total; copy++) {
-        const fr_edge *edge = member_of(job, copy)->edge;
-        for (uint32_t i = 0; i < edge->type_count; i++) {
-            const fr_result result = copy_value(job, copy, &edge->types[i]);
+    bool all_plain = true;
+    for (size_t source = 0; source < job->set.source_count; source++) {
+        if (job->set.members[source].is_plain) {
+            fill_columns(job, source);
+        }
+        all_plain = all_plain && job->set.members[source].is_plain;
+    }
+    for (size_t copy = 0; !all_plain && copy < job->total; copy++) {
+        const member *original = member_of(job, copy);
+        for (uint32_t i = 0; !original->is_plain && i < original->edge->type_count; i++) {
+            const fr_result result = copy_value(job, copy, &original->edge->types[i]);
             if (result != FR_OK) {
                 undo_copies(job, copy, i);
                 return result;
@@ -224,12 +282,8 @@ static void take_over_values(const cloning *job) {
 }
 
 static void init_roots(const cloning *job) {
-    const member *root = job->set.members;
-    const fr_archetype *target = root->edge->target;
-    const bool adjacent = root->stride == 1 && target->type_count > 0;
-    const uint32_t end = root->first + (uint32_t)job->set.instances;
     for (uint32_t instance = 0, rows; instance < job->set.instances; instance += rows) {
-        rows = adjacent ? fr_span_at(target, root->first + instance, end).count : 1;
+        rows = count_adjacent(job, job->set.members, instance);
         fr_spawn_init(job->world, job->clone->spawn,
                       (fr_view){.entities = &job->set.copies[instance * job->set.source_count],
                                 .count = rows,
@@ -241,9 +295,10 @@ static void commit(const cloning *job, bool pending) {
     fr_world *world = job->world;
     take_over_values(job);
     fr_entities_take(world->entities, job->total - pending, pending);
-    for (size_t copy = 0; copy < job->total; copy++) {
+    for (size_t copy = 0; copy < job->total;) {
         const fr_move move = move_of(job, copy);
         fr_move_commit(world, &move, fr_edge_watchers(world->components, move.edge));
+        copy += move.count;
     }
     for (uint32_t bits = world->entity_stores; bits != 0; bits &= bits - 1) {
         fr_store *store = fr_store_by_watcher(world, bits);
@@ -254,9 +309,10 @@ static void commit(const cloning *job, bool pending) {
     if (job->clone->spawn != NULL && job->clone->spawn->init != NULL) {
         init_roots(job);
     }
-    for (size_t copy = 0; copy < job->total; copy++) {
+    for (size_t copy = 0; copy < job->total;) {
         const fr_move move = move_of(job, copy);
         fr_move_notify(world, &move, NULL);
+        copy += move.count;
     }
 }
 

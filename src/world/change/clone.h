@@ -8,7 +8,7 @@
  * root is as for a create, and takes the values over. */
 typedef struct fr_clone {
     fr_entity source;
-    fr_type dropped_tag; /* or 0 */
+    bool instantiates; /* the copies are no prefabs */
     const fr_value *values;
     size_t value_count;
     const fr_spawn *spawn;

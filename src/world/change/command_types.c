@@ -76,9 +76,7 @@ static fr_result check_source(const fr_world *world, const fr_request *request) 
 static fr_result apply_clone(fr_world *world, fr_command *command) {
     const fr_command_extra *extra = fr_extra_of(command);
     const bool spawns = command->type->values == FR_VALUES_COPIED;
-    const fr_type_entry *prefab =
-        command->type != &fr_clone_command ? fr_type_named(FR_PREFAB_NAME) : NULL;
-    const fr_clone clone = {extra->other, prefab != NULL ? prefab->id : 0, command->values,
+    const fr_clone clone = {extra->other, command->type != &fr_clone_command, command->values,
                             command->value_count, spawns ? &extra->spawn : NULL};
     fr_entity first_root = FR_NO_ENTITY;
     return fr_change_clone(world, &clone, spawns ? &first_root : &command->entity);

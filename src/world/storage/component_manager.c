@@ -102,7 +102,7 @@ fr_result fr_components_adopt(fr_component_manager *manager, fr_type type,
             return fr_no_memory();
         }
         if (entry->hides != 0) {
-            manager->hiders[entry->hides == FR_HIDES_PREFAB] = adopted;
+            manager->hiders[fr_hider_place(entry->hides)] = adopted;
         }
         adopted->held = true;
         const fr_result told = manager->on_adopt.adopted(manager->on_adopt.world, adopted);

@@ -35,6 +35,11 @@ typedef struct fr_vacancy_listener {
 
 #define FR_HIDERS 2
 
+/* Of one FR_HIDES_ bit, in the manager's `hiders`. */
+static inline size_t fr_hider_place(uint32_t hides) {
+    return hides == FR_HIDES_PREFAB;
+}
+
 /* The sparse types in which some word of presence bits is not 0. Their places are laid out in rows
  * of 64, and each such type sets the bit of its column and that of its row, modulo 64. So only the
  * crossings have to be looked at, however many types there are. */

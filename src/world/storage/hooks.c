@@ -129,7 +129,9 @@ fr_result fr_values_copy(fr_env *env, fr_value_type of, char *to, const char *fr
         return FR_OK;
     }
     if (!fr_hooks_own(of.hooks)) {
-        if (from_stride == 0) {
+        if (count == 1) {
+            fr_copy_value(to, from, size);
+        } else if (from_stride == 0) {
             fill(to, from, size, count);
         } else if (from_stride == size) {
             memcpy(to, from, size * count);

@@ -32,7 +32,7 @@ uint32_t fr_hides_of(const char *name) {
     if (strcmp(name, "fr.Disabled") == 0) {
         return FR_HIDES_DISABLED;
     }
-    return strcmp(name, FR_PREFAB_NAME) == 0 ? FR_HIDES_PREFAB : 0;
+    return strcmp(name, "fr.Prefab") == 0 ? FR_HIDES_PREFAB : 0;
 }
 
 /* What one of them leaves unsaid, the other may say. */

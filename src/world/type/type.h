@@ -14,7 +14,6 @@ enum {
     FR_HIDES_DISABLED = 1,
     FR_HIDES_PREFAB = 2
 };
-#define FR_PREFAB_NAME "fr.Prefab"
 #define FR_PARENT_NAME "fr.Parent"
 
 /* 0 unless it is the name of one. */
