@@ -1,5 +1,6 @@
 #include "debug/entity_text.h"
 
+#include "stores/hierarchy/link_commands.h"
 #include "world/field/print.h"
 #include "world/storage/values.h"
 
@@ -109,10 +110,33 @@ bool fr_say_entity(fr_text *text, const fr_registry *registry, fr_entity entity)
 static void say_value(fr_text *text, const fr_registry *registry, fr_value value) {
     const fr_type_entry *type = fr_type_entry_of(value.type);
     fr_text_add(text, "%s", type->name);
-    if (value.data != NULL) {
+    if (value.data != NULL && type->is_parent) {
+        fr_text_add(text, " {entity: ");
+        fr_print_named_entity(text, &registry->entities, fr_parent_in(&value));
+        fr_text_add(text, "}");
+    } else if (value.data != NULL) {
         fr_text_add(text, " ");
         fr_print_value(text, &registry->entities, type,
                        fr_layout_of(&registry->components, value.type), value.data);
+    }
+}
+
+static void say_arguments(fr_text *text, const fr_registry *registry, const fr_command *command) {
+    const fr_command_type *kind = fr_command_kind(command);
+    if (fr_command_text(command) != NULL) {
+        fr_print_text(text, fr_command_text(command), SIZE_MAX);
+        return;
+    }
+    if (kind->argument != NULL) {
+        fr_text_add(text, "%s", kind->argument);
+        return;
+    }
+    if (kind->has_other) {
+        fr_print_named_entity(text, &registry->entities, fr_extra_of(command)->other);
+    }
+    for (size_t k = 0; k < command->value_count; k++) {
+        fr_text_add(text, "%s", k > 0 || kind->has_other ? ", " : "");
+        say_value(text, registry, command->values[k]);
     }
 }
 
@@ -120,14 +144,8 @@ void fr_say_waiting(fr_text *text, const fr_registry *registry, fr_entity entity
                     const fr_waiting *waiting) {
     for (size_t i = 0; i < waiting->changes.count; i++) {
         const fr_command *command = waiting->changes.items[i].command;
-        fr_text_add(text, "  waiting for a sync point: %s(", command->type->call);
-        if (command->type->has_other) {
-            fr_print_named_entity(text, &registry->entities, fr_extra_of(command)->other);
-        }
-        for (size_t k = 0; k < command->value_count; k++) {
-            fr_text_add(text, "%s", k > 0 || command->type->has_other ? ", " : "");
-            say_value(text, registry, command->values[k]);
-        }
+        fr_text_add(text, "  waiting for a sync point: %s(", fr_command_kind(command)->call);
+        say_arguments(text, registry, command);
         fr_text_add(text, ")\n");
     }
     if (waiting->doomed == entity && entity != FR_NO_ENTITY) {

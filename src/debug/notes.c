@@ -51,7 +51,7 @@ static void hash_value(noting *job, fr_value value) {
     if (component == NULL && fr_type_may_be_placed(type)) {
         return; /* the registry has yet to take its class's description */
     }
-    if (component == NULL) {
+    if (component == NULL || type->is_parent) {
         fr_digest_add(&hasher->digest, value.data, type->size);
     } else if (fr_component_owns(component)) {
         result = fr_hash_values(hasher, component, value.data, 1);
@@ -65,7 +65,12 @@ static void hash_value(noting *job, fr_value value) {
 }
 
 static void hash_call(noting *job, const fr_command *command) {
-    fr_hash_list(&job->hasher, command->type->call, strlen(command->type->call), 1);
+    const fr_command_type *kind = fr_command_kind(command);
+    const char *const words[] = {kind->call, kind->argument, fr_command_text(command)};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+        const char *word = words[i] != NULL ? words[i] : "";
+        fr_hash_list(&job->hasher, word, strlen(word), 1);
+    }
 }
 
 /* `offset` is from the values of a spawn list's first entity. */
@@ -81,7 +86,7 @@ static void note_change(noting *job, const fr_command *command, size_t count, si
     for (size_t i = 0; i < command->value_count; i++) {
         const fr_value value = command->values[i];
         const fr_component *component = fr_component_of(job->hasher.components, value.type);
-        if (component == NULL || !component->transient) {
+        if (component == NULL || !component->transient || component->type->is_parent) {
             hash_call(job, command);
             hash_value(job,
                        (fr_value){value.type,

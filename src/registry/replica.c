@@ -37,12 +37,16 @@ fr_result fr_replica_open(fr_replica *replica, fr_registry *game, fr_snapshot *s
     *replica = (fr_replica){.registry = fr_registry_create(&desc)};
     replica->scope = fr_scope_enter(&game->env, &replica->outer, FR_IN_COMPONENT_HOOK);
     fr_thread_transfers++;
-    bool ready = replica->registry != NULL;
-    for (size_t i = 0; ready && i < game->components.components.count; i++) {
+    fr_result result = replica->registry != NULL ? FR_OK : fr_no_memory();
+    for (size_t i = 0; result == FR_OK && i < game->components.components.count; i++) {
         const fr_component *model = game->components.components.items[i];
-        ready = !model->held || copy_type(replica, model) == FR_OK;
+        /* fr_parent only follows the hierarchy, and cannot be registered. */
+        result = model->held && !model->type->is_parent ? copy_type(replica, model) : FR_OK;
     }
-    return ready && borrow_layouts(replica, &game->components)
+    if (result != FR_OK) {
+        return result;
+    }
+    return borrow_layouts(replica, &game->components)
                ? fr_snapshot_write_world(snapshot, &replica->registry->world)
                : fr_no_memory();
 }

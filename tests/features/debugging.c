@@ -111,6 +111,35 @@ static void recorded_changes_show_in_program_order(fr_registry *r) {
     assert_int_equal(calls, 1);
 }
 
+static void record_each_kind(fr_registry *r, void *context) {
+    const fr_entity unit = *(fr_entity *)context;
+    const fr_value under = FR_VALUE(fr_parent, {unit});
+    verify_ok(fr_entity_set_name(r, unit, "a \"b\""));
+    verify_ok(fr_entity_set_name(r, unit, NULL));
+    verify_ok(fr_entity_set_enabled(r, unit, false));
+    verify_ok(fr_entity_set_enabled(r, unit, true));
+    verify_ok(fr_prefab_make(r, unit));
+    verify_text(printed(r, unit),
+                "entity #0.1\n  no components\n"
+                "  waiting for a sync point: fr_entity_set_name(\"a \\\"b\\\"\")\n"
+                "  waiting for a sync point: fr_entity_set_name(NULL)\n"
+                "  waiting for a sync point: fr_entity_set_enabled(false)\n"
+                "  waiting for a sync point: fr_entity_set_enabled(true)\n"
+                "  waiting for a sync point: fr_prefab_make()\n");
+    verify(strstr(printed(r, fr_entity_create(r, &under, 1)),
+                  ": fr_entity_create(fr.Parent {entity: #0.1})\n") != NULL);
+    verify(strstr(printed(r, fr_prefab_instantiate(r, unit, &under, 1)),
+                  ": fr_prefab_instantiate(#0.1, fr.Parent {entity: #0.1})\n") != NULL);
+    const fr_entity given = (fr_entity)3 << 32 | 40;
+    verify_ok(fr_entity_create_as(r, given, &under, 1));
+    verify(strstr(printed(r, given), ": fr_entity_create_as(fr.Parent {entity: #0.1})\n") != NULL);
+}
+
+static void a_recorded_change_prints_as_the_call_that_made_it(fr_registry *r) {
+    fr_entity unit = fr_entity_create(r, NULL, 0);
+    assert_ok(run_in(r, PLACE_HOOK, record_each_kind, &unit));
+}
+
 static void every_reason_is_given(fr_registry *r) {
     set_up_types(r);
     const fr_query_desc desc = {"movers",
@@ -343,6 +372,7 @@ int main(void) {
         TEST(an_entity_prints_whole),
         TEST(handles_without_an_entity_say_why),
         TEST(recorded_changes_show_in_program_order),
+        TEST(a_recorded_change_prints_as_the_call_that_made_it),
         TEST(every_reason_is_given),
         TEST(filters_are_answered_for_each_reader),
         TEST(matching_agrees_with_iterating),

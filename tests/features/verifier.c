@@ -69,6 +69,23 @@ static void record_link(fr_registry *r) {
     verify_ok(fr_entity_set_parent(r, units[9], units[10 + noise() % 29]));
 }
 
+static void record_spawn_under_parent(fr_registry *r) {
+    verify_ok(FR_SPAWN(r, 2, FR_ZERO(Enemy), FR_VALUE(fr_parent, {units[10 + noise() % 29]})));
+}
+
+static void record_create_under_parent(fr_registry *r) {
+    verify(FR_CREATE(r, FR_VALUE(fr_parent, {units[10 + noise() % 29]})) != FR_NO_ENTITY);
+}
+
+static void record_name(fr_registry *r) {
+    verify_ok(fr_entity_set_name(r, units[9], (char[]){(char)('a' + noise() % 23), '\0'}));
+}
+
+static void record_enabling(fr_registry *r) {
+    static bool enabled[16];
+    verify_ok(fr_entity_set_enabled(r, units[9], enabled[tick_of(r)] = !enabled[tick_of(r)]));
+}
+
 static void record_spawn(fr_registry *r) {
     verify_ok(FR_SPAWN(r, 1, FR_VALUE(Position, {(float)noise(), 0})));
 }
@@ -101,6 +118,10 @@ static void what_waits_for_the_sync_point_is_traced_to_its_system(fr_registry *r
     found_in_faulty(record_destroy, "what lives in its slot");
     found_in_faulty(record_link, "its parent");
     found_in_faulty(record_spawn, "Position.x");
+    found_in_faulty(record_spawn_under_parent, "a change recorded by");
+    found_in_faulty(record_create_under_parent, "a change recorded by");
+    found_in_faulty(record_name, "a change recorded by");
+    found_in_faulty(record_enabling, "a change recorded by");
     found_in_faulty(record_creates, "what lives in its slot");
     found_in_faulty(record_noisy_init, "the `init` of a spawn from");
     found_in_faulty(post_damage, "an event posted by");

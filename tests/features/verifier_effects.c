@@ -24,6 +24,20 @@ static void use_scratch(fr_registry *r) {
     verify_ok(FR_POST(r, Position, {(float)noise(), 0}));
 }
 
+/* The first play is also the first to name fr_parent. */
+static void make_under_a_parent(fr_registry *r) {
+    const fr_value under[] = {FR_VALUE(fr_parent, {units[3]}), FR_ZERO(Enemy)};
+    verify(fr_entity_create(r, under, 2) != FR_NO_ENTITY);
+    verify(fr_entity_clone(r, units[6], under, 2) != FR_NO_ENTITY);
+    verify_ok(fr_entity_spawn(r, &(fr_spawn_desc){.count = 2, under, 2}));
+    verify_ok(fr_prefab_spawn(r, units[6], &(fr_spawn_desc){.count = 2, under, 2}));
+}
+
+static void a_correct_game_may_make_entities_under_a_parent(fr_registry *r) {
+    const fr_verify_desc desc = make_game(r, make_under_a_parent);
+    assert_false(verified(r, &desc).found);
+}
+
 static void a_correct_game_passes_and_goes_on_as_it_would_have(fr_registry *r) {
     fr_verify_desc desc = make_game(r, NULL);
     const uint64_t expected = play(r, &desc, false);
@@ -131,6 +145,7 @@ static void bad_calls_fail_and_leave_the_world(fr_registry *r) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_correct_game_passes_and_goes_on_as_it_would_have),
+        TEST(a_correct_game_may_make_entities_under_a_parent),
         TEST(its_copies_are_no_part_of_the_game),
         TEST(without_memory_it_fails_or_answers),
         TEST(bad_calls_fail_and_leave_the_world),

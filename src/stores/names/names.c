@@ -37,9 +37,9 @@ static fr_result apply_set_name(fr_world *world, fr_command *command) {
     return FR_OK;
 }
 
-const fr_command_type fr_set_name_command = {"fr_entity_set_name", FR_VALUES_NAMED,
-                                             FR_SUBJECT_LIVING,    .has_other = true,
-                                             .check = check_name,  .apply = apply_set_name};
+const fr_command_type fr_set_name_command = {
+    "fr_entity_set_name", FR_VALUES_NAMED,         FR_SUBJECT_LIVING, .has_other = true,
+    .check = check_name,  .apply = apply_set_name, .argument = "NULL"};
 
 /* ---- Destroying and cloning ---- */
 

@@ -24,7 +24,7 @@ typedef enum fr_subject {
 
 /* One kind of change. A store that has changes of its own defines theirs. */
 typedef struct fr_command_type {
-    const char *call; /* the public one that it stands for */
+    const char *call; /* the public one that it stands for; see fr_command_kind */
     fr_value_use values;
     fr_subject subject;
     bool has_other;
@@ -33,6 +33,8 @@ typedef struct fr_command_type {
     fr_result (*check)(const fr_world *world, const fr_request *request);
     /* If this fails, the command still has its values. */
     fr_result (*apply)(fr_world *world, fr_command *command);
+    /* What the game passed after the entity, if that is neither values, `other` nor `text`. */
+    const char *argument;
 } fr_command_type;
 
 struct fr_request {
@@ -67,6 +69,16 @@ struct fr_command {
 
 static inline fr_command_extra *fr_extra_of(const fr_command *command) {
     return (fr_command_extra *)(void *)(command->values + command->value_count);
+}
+
+/* The change that the game asked for, which a type without a `call` only wraps. */
+static inline const fr_command_type *fr_command_kind(const fr_command *command) {
+    return command->type->call != NULL ? command->type : fr_extra_of(command)->wrapped;
+}
+
+/* NULL if it has none. */
+static inline const char *fr_command_text(const fr_command *command) {
+    return command->type->has_other ? fr_extra_of(command)->text : NULL;
 }
 
 /* Copies a checked request into the arena, values bit by bit. They stay the caller's unless the

@@ -100,15 +100,20 @@ const fr_command_type fr_destroy_command = {"fr_entity_destroy", FR_VALUES_NAMED
 const fr_command_type fr_spawn_command = {"fr_entity_spawn", FR_VALUES_COPIED, FR_SUBJECT_NONE,
                                           .apply = apply_spawn};
 const fr_command_type fr_make_prefab_command = {"fr_prefab_make", FR_VALUES_NAMED,
-                                                FR_SUBJECT_LIVING, .apply = apply_tag_subtree};
+                                                FR_SUBJECT_LIVING, .apply = apply_tag_subtree,
+                                                .argument = ""};
 const fr_command_type fr_disable_command = {"fr_entity_set_enabled", FR_VALUES_NAMED,
-                                            FR_SUBJECT_LIVING, .apply = apply_tag_subtree};
+                                            FR_SUBJECT_LIVING, .apply = apply_tag_subtree,
+                                            .argument = "false"};
 const fr_command_type fr_enable_command = {"fr_entity_set_enabled", FR_VALUES_NAMED,
-                                           FR_SUBJECT_LIVING, .apply = apply_untag_subtree};
-const fr_command_type fr_clone_command = {"fr_entity_clone", FR_VALUES_TAKEN, FR_SUBJECT_MADE, true,
-                                          "fr_prefab_spawn", check_source,    apply_clone};
+                                           FR_SUBJECT_LIVING, .apply = apply_untag_subtree,
+                                           .argument = "true"};
+const fr_command_type fr_clone_command = {
+    "fr_entity_clone", FR_VALUES_TAKEN, FR_SUBJECT_MADE,     true,
+    "fr_prefab_spawn", check_source,    .apply = apply_clone};
 const fr_command_type fr_instantiate_command = {
-    "fr_prefab_instantiate", FR_VALUES_TAKEN, FR_SUBJECT_MADE, true,
-    "fr_prefab_spawn",       check_source,    apply_clone};
+    "fr_prefab_instantiate", FR_VALUES_TAKEN, FR_SUBJECT_MADE,     true,
+    "fr_prefab_spawn",       check_source,    .apply = apply_clone};
 const fr_command_type fr_spawn_prefab_command = {
-    "fr_prefab_spawn", FR_VALUES_COPIED, FR_SUBJECT_NONE, true, NULL, check_source, apply_clone};
+    "fr_prefab_spawn", FR_VALUES_COPIED,    FR_SUBJECT_NONE, true, NULL,
+    check_source,      .apply = apply_clone};
