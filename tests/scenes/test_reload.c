@@ -164,6 +164,13 @@ static void a_scene_stays_under_its_parent_or_in_its_prefab(fr_registry *r) {
     assert_ok(reload(r, ENTITIES("{'name': 'b'}")));
     assert_true(FR_HAS(r, fr_entity_find(r, prefab, "b"), fr_prefab));
     assert_true(fr_entity_parent(r, prefab) == parent && fr_entity_count(r) == 3);
+    fr_bytes away;
+    assert_ok(fr_part_stream_out(r, &parent, 1, &away));
+    assert_result(reload(r, "{}"), FR_ERROR_STATE);
+    assert_last_error(FR_ERROR_STATE, "is away; stream it in first");
+    assert_ok(fr_part_stream_in(r, away.data, away.size, NULL));
+    fr_bytes_release(r, &away);
+    assert_ok(reload(r, ENTITIES("{'name': 'c'}")));
     fr_entity_destroy(r, parent);
     assert_result(reload(r, "{}"), FR_ERROR_STALE);
 }

@@ -185,7 +185,11 @@ fr_result fr_scene_reload_text(fr_stage stage, const char *name, fr_scene_text t
     if (result != FR_OK) {
         return result;
     }
-    if (record->parent != FR_NO_ENTITY && !fr_is_alive(world->entities, record->parent)) {
+    if (fr_is_away(world->entities, record->parent)) {
+        return fr_raise(FR_ERROR_STATE,
+                        "the parent of the scene \"%s\" is away; stream it in first", name);
+    }
+    if (fr_is_gone(world->entities, record->parent)) {
         return fr_raise(FR_ERROR_STALE, "the parent of the scene \"%s\" is not alive; unload it",
                         name);
     }
