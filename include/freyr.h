@@ -387,7 +387,7 @@ fr_result fr_entity_add(fr_registry *registry, fr_entity entity, const fr_value 
  * entity is dead. */
 fr_result fr_entity_remove(fr_registry *registry, fr_entity entity, fr_type type);
 
-/* [any] Wraps a handle for one call of add, remove, destroy, set_parent, set_enabled or
+/* [any] Wraps a handle for one call of add, remove, destroy, set_parent, set_enabled, set_name or
  * fr_prefab_make. If the entity is dead, that call then succeeds and does nothing, but destroys the
  * values it was given. To any other call it is a dead handle, so do not store it.
  *     FR_ADD(r, fr_entity_if_alive(target), Burning, {3}) */
@@ -1182,7 +1182,7 @@ fr_entity fr_index_next(fr_index *index, const void *key, fr_entity after);
 
 typedef enum fr_relation_rule {
     FR_CLEAR_FIELD,      /* writes FR_NO_ENTITY over each element that names the target */
-    FR_REMOVE_COMPONENT, /* or clears the field, if there is no memory to remove it */
+    FR_REMOVE_COMPONENT, /* with no memory for that, it clears the field and reports it */
     FR_DESTROY_HOLDER    /* with its descendants; not for a local type */
 } fr_relation_rule;
 
@@ -1393,8 +1393,8 @@ fr_result fr_scene_load(fr_registry *registry, const void *text, size_t size,
                         const fr_scene_desc *desc);
 fr_result fr_scene_load_file(fr_registry *registry, const char *path, const fr_scene_desc *desc);
 /* [synced] Makes the changes by which the text differs from the one that this scene had, all or
- * none. Its entities keep their handles. FR_ERROR_NOT_FOUND, FR_ERROR_STATE if an edit concerns an
- * entity that is away, or fails as a load does. */
+ * none. Its entities keep their handles. FR_ERROR_NOT_FOUND, FR_ERROR_STATE if its parent or an
+ * entity that an edit concerns is away, or fails as a load does. */
 fr_result fr_scene_reload(fr_registry *registry, const char *name, const void *text, size_t size);
 fr_result fr_scene_reload_file(fr_registry *registry, const char *name, const char *path);
 /* [synced] Destroys the scene's entities and prefabs with their descendants, and forgets it. Its

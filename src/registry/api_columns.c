@@ -52,7 +52,15 @@ static fr_result check_use(const fr_scope *scope, const fr_view *view, fr_type t
 /* For a view that hides its write. Another's write is newer, and the reader must still see it. */
 static FR_NOINLINE uint64_t mark_own(const fr_view *view, const fr_component *component,
                                      const fr_entity *entities, uint32_t count) {
-    const uint64_t tick = fr_look_own_tick(fr_view_query(view), fr_view_look(view).owed);
+    fr_query *query = fr_view_query(view);
+    uint64_t tick = 0;
+    if (!fr_look_own_tick(query, fr_view_look(view).owed, &tick)) {
+        fr_world_report(&view->registry->world, "a write through a view",
+                        fr_raise(FR_ERROR_MEMORY,
+                                 "out of memory, so query \"%s\" will take its own write of %s "
+                                 "for a change",
+                                 query->name, component->type->name));
+    }
     fr_mark_for_readers(component, entities, count);
     for (uint32_t i = 0; i < count; i++) {
         uint64_t *changed = fr_changed_at(component, fr_index_of(entities[i]));

@@ -58,13 +58,12 @@ static FR_NOINLINE void drain(fr_registry *registry, fr_entries *posts) {
     fr_scope *scope = fr_scope_enter(&registry->env, &outer, FR_IN_SYNC);
     scope->caller = (fr_caller){0};
     if (!run_cycles(registry, posts)) {
-        fr_report(
-            &registry->env, "sync point",
+        fr_world_report(
+            &registry->world, "sync point",
             fr_raise(FR_ERROR_LIMIT,
                      "listeners or observers were still posting or recording after %d cycles; "
                      "the rest waits for the next sync point: break the loop",
                      MOST_CYCLES));
-        fr_failure_note(&registry->world.failure, &registry->env, fr_driver_order(&registry->env));
         fr_take_step(&registry->env); /* later posts from outside follow those that are left */
     }
     fr_forget_destroyed(&registry->hierarchy);

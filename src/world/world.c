@@ -40,6 +40,11 @@ fr_store *fr_world_store(const fr_world *world, const fr_store_type *type) {
     return *store;
 }
 
+void fr_world_report(fr_world *world, const char *call, fr_result result) {
+    fr_report(world->env, call, result);
+    fr_failure_note(&world->failure, world->env, fr_driver_order(world->env));
+}
+
 bool fr_world_list_with_dependants(fr_world *world, fr_entity entity) {
     bool listed = FR_RESERVE(&world->env->memory, &world->listed, 1);
     if (listed) {

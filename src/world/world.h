@@ -75,6 +75,9 @@ fr_store *fr_world_store(const fr_world *world, const fr_store_type *type);
 
 /* The rest is for the driver, while no pass runs. */
 
+/* Reports a raised failure that no call can return now, and keeps it in `failure`. */
+FR_COLD void fr_world_report(fr_world *world, const char *call, fr_result result);
+
 /* Sets `listed` to the entity and its dependants, each after the one it depends on. False if there
  * is no memory. */
 bool fr_world_list_with_dependants(fr_world *world, fr_entity entity);

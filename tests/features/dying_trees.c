@@ -126,6 +126,33 @@ static void a_later_parent_saves_it(fr_registry *r) {
     assert_tree(r, s.bystander, "9 ( 20 )");
 }
 
+static void move_the_bystander_through(fr_registry *r, const scene *s) {
+    fr_entity_set_parent(r, s->bystander, s->parent);
+    fr_entity_set_parent(r, s->bystander, FR_NO_ENTITY);
+}
+
+static void losing_it_for_want_of_memory_is_reported(fr_registry *r) {
+    int losses = 0;
+    bool ran_out = true;
+    for (size_t spared = 0; ran_out; spared++) {
+        r = suite_reopen((fr_registry_desc){.thread_count = 1});
+        scene s = {.trigger = 3, .attach = move_the_bystander_through};
+        build(r, &s);
+        s.parent = s.tree[0];
+        test_heap *heap = suite_heap();
+        heap->fail_at = heap->allocations + 1 + spared;
+        const fr_result destroyed = fr_entity_destroy(r, s.tree[0]);
+        ran_out = heap->allocations >= heap->fail_at;
+        heap->fail_at = 0;
+        if (!fr_entity_alive(r, s.bystander)) {
+            assert_result(destroyed != FR_OK ? destroyed : fr_registry_execute_tasks(r),
+                          FR_ERROR_MEMORY);
+            losses++;
+        }
+    }
+    assert_true(losses > 0);
+}
+
 static void attach_too_late(fr_registry *r, void *context) {
     const scene *s = context;
     verify_result(fr_entity_set_parent(r, s->bystander, s->tree[0]), FR_ERROR_STALE);
@@ -152,6 +179,7 @@ int main(void) {
         TEST(a_lone_entity_takes_its_new_child_along),
         TEST(observers_of_what_observers_made_may_attach_too),
         TEST(a_later_parent_saves_it),
+        TEST(losing_it_for_want_of_memory_is_reported),
         TEST(afterwards_the_parent_is_stale),
     };
     return RUN_SUITE(tests);

@@ -159,6 +159,8 @@ static void a_late_write_without_memory_loses_no_other(fr_registry *r) {
         FR_ROW_MUT(&view, Health, 2)->value = 12;
         suite_heap()->fail_all = false;
     }
+    assert_last_error(FR_ERROR_MEMORY, "will take its own write of Health for a change");
+    assert_result(fr_registry_execute_tasks(r), FR_ERROR_MEMORY);
     assert_gets(own, "10 12");
     assert_gets(other, "12");
 }

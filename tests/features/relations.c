@@ -105,10 +105,11 @@ static void without_memory_it_scans_and_clears(fr_registry *r) {
     assert_ok(FR_ADD_TAG(r, first, Enemy));
     assert_ok(fr_query_each_async(FR_QUERY(r, FR_WITH(Enemy)), destroy_rows, FR_NO_CONTEXT));
     assert_ok(fr_registry_wait(r));
-    assert_ok(suite_sync_without_memory(r));
+    assert_result(suite_sync_without_memory(r), FR_ERROR_MEMORY);
+    assert_last_error(FR_ERROR_MEMORY, "keeps its Bond, with `to` cleared");
     assert_int_equal(fr_entity_count(r), 1);
     assert_int_equal(FR_GET(r, bound, Bond)->to[0], FR_NO_ENTITY);
-    assert_int_equal(suite_errors(), 0);
+    assert_int_equal(suite_errors(), 1);
 }
 
 /* Notes the entity, takes the slot that was just freed, and leashes the next entity as it is. */

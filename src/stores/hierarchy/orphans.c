@@ -1,6 +1,7 @@
 #include "stores/hierarchy/orphans.h"
 
 #include "world/change/change.h"
+#include "world/field/print.h"
 
 /* The slot may have been used again meanwhile, and a retired one has generation 0. */
 bool fr_was_just_destroyed(const fr_hierarchy *hierarchy, fr_entity entity) {
@@ -20,6 +21,11 @@ void fr_orphans_add(fr_hierarchy *hierarchy, fr_entity entity) {
         fr_node_set_add(&hierarchy->orphans, id);
         hierarchy->any_orphans = true;
     } else {
+        fr_world_report(world, "fr_entity_set_parent",
+                        fr_raise(FR_ERROR_MEMORY,
+                                 "out of memory, so entity %s goes with its dead parent at once, "
+                                 "before the changes that follow",
+                                 fr_label_of(world->entities, entity).text));
         fr_change_destroy(world, entity);
     }
 }

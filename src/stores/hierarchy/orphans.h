@@ -27,7 +27,7 @@ static inline void fr_forget_destroyed(fr_hierarchy *hierarchy) {
 /* For a dead handle: whether it left a tree by the sync point or the change under way. */
 bool fr_was_just_destroyed(const fr_hierarchy *hierarchy, fr_entity entity);
 
-/* With no memory, the entity is destroyed now. */
+/* With no memory, that is reported, and the entity is destroyed now. */
 void fr_orphans_add(fr_hierarchy *hierarchy, fr_entity entity);
 /* Any entity will do. */
 void fr_orphans_remove(fr_hierarchy *hierarchy, fr_entity entity);

@@ -5,6 +5,7 @@
 #include "stores/locals.h"
 #include "world/change/change.h"
 #include "world/change/part.h"
+#include "world/field/print.h"
 
 static fr_indexes *indexes_of(const fr_relations *relations) {
     return (fr_indexes *)fr_world_store(relations->store.world, &fr_indexes_store);
@@ -176,9 +177,16 @@ static void apply_rule(const fr_relation *relation, fr_entity holder, fr_entity 
     const fr_index *index = relation->index;
     if (relation->rule == FR_DESTROY_HOLDER) {
         fr_change_destroy(index->world, holder);
-    } else if (relation->rule == FR_CLEAR_FIELD ||
-               fr_change_remove(index->world, holder, index->component->type->id) != FR_OK) {
+    } else if (relation->rule == FR_CLEAR_FIELD) {
         clear_field(index, holder, target);
+    } else if (fr_change_remove(index->world, holder, index->component->type->id) != FR_OK) {
+        clear_field(index, holder, target);
+        fr_world_report(index->world, rule_names[FR_REMOVE_COMPONENT],
+                        fr_raise(FR_ERROR_MEMORY,
+                                 "out of memory, so entity %s keeps its %s, with `%s` cleared; "
+                                 "remove it yourself, or restore a snapshot",
+                                 fr_label_of(index->world->entities, holder).text,
+                                 index->component->type->name, index->path));
     }
 }
 

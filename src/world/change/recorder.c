@@ -95,9 +95,8 @@ static FR_COLD void drop(fr_world *world, const fr_command *command, fr_result r
     fr_scope *scope = fr_scope_of(world->env);
     const uint64_t author = scope->caller.author;
     scope->caller.author = (uint64_t)command->system << FR_SERIAL_BITS;
-    fr_report(world->env, command->type->call, result);
+    fr_world_report(world, fr_command_kind(command)->call, result);
     scope->caller.author = author;
-    fr_failure_note(&world->failure, world->env, fr_driver_order(world->env));
     fr_command_discard(world, command);
 }
 

@@ -255,17 +255,19 @@ fr_look fr_query_peek(const fr_query *query, uint64_t reader) {
     return (fr_look){fr_clock_horizon(query->components, place->position), 0, place->owed};
 }
 
-uint64_t fr_look_own_tick(fr_query *query, const fr_owed *owed) {
+bool fr_look_own_tick(fr_query *query, const fr_owed *owed, uint64_t *tick) {
     fr_component_manager *manager = query->components;
     fr_reader *place = fr_readers_find(&query->readers, owed->reader);
+    *tick = manager->clock;
     if (place == NULL || place->owed != owed) {
-        return manager->clock;
+        return true;
     }
     if (place->position + 1 != manager->clock) {
         if (!owe_all(query, place)) {
-            return manager->clock;
+            return false;
         }
         place->position = fr_clock_advance(manager);
     }
-    return place->position;
+    *tick = place->position;
+    return true;
 }

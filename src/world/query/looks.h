@@ -15,7 +15,7 @@ fr_result fr_query_read_changes(fr_query *query, const fr_caller *caller, fr_loo
 fr_look fr_query_peek(const fr_query *query, uint64_t reader);
 
 /* The tick for a loop's write to a type whose changes it reads: new to all readers but its own.
- * Without memory it is new to that one too. */
-uint64_t fr_look_own_tick(fr_query *query, const fr_owed *owed);
+ * False if there is no memory: it is then new to that one too. */
+bool fr_look_own_tick(fr_query *query, const fr_owed *owed, uint64_t *tick);
 
 #endif
