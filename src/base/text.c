@@ -76,21 +76,21 @@ static fr_real_text with_point(bool negative, uint64_t digits, size_t places) {
     return text;
 }
 
-/* What %g would print, for a float that it prints without an exponent. Such a float is a whole
- * number over a power of two, and needs at most twelve places, so all products fit in 64 bits. No
- * decimal that short lies halfway between two of them, and the narrower gap below a power of two
- * changes the digits of none. */
+/* The fewest places that read back as the float, which is from 1e-4 up to 1e6 in size. It is then
+ * a whole number over 2^4 to 2^37, and needs at most twelve places, so all products fit in 64 bits.
+ * No decimal that short lies halfway between two floats, and the narrower gap below a power of two
+ * changes no float's digits. */
 static fr_real_text text_of_plain_float(float value) {
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
-    const uint32_t shift = 150 - (bits >> 23 & 0xffU);
+    const uint32_t shift = 127 + 23 - (bits >> 23 & 0xffU); /* by the bias and the fraction */
     const uint64_t half = (uint64_t)1 << (shift - 1);
     uint64_t scaled = (bits & 0x7fffffU) | 0x800000U;
     uint64_t gap = 1; /* to the next float, on the same scale */
     for (size_t places = 0;; places++, scaled *= 10, gap *= 10) {
         const uint64_t below = scaled >> shift;
         const uint64_t rest = scaled - (below << shift);
-        const bool rounds_up = rest + below % 2 > half;
+        const bool rounds_up = rest + below % 2 > half; /* a tie goes to the even one */
         if (2 * (rounds_up ? 2 * half - rest : rest) < gap) {
             return with_point(value < 0, below + rounds_up, places);
         }

@@ -59,7 +59,7 @@ typedef struct fr_store_type {
     /* Its direct ones, one by one. FR_NO_ENTITY precedes the first, and follows the last. */
     fr_entity (*next_dependant)(const fr_store *store, fr_entity entity, fr_entity previous);
     void (*destroy_dependants)(fr_store *store, fr_entity entity);
-    /* The entity has lost its row, and is about to be freed or to be away. */
+    /* The entity has lost its row, and will be freed or away. Later stores hear first. */
     void (*forget_entity)(fr_store *store, fr_entity entity);
     /* Follows the destruction of an entity and its dependants, which is then complete, unless the
      * entity concerned no store and ran none of the game's code. */

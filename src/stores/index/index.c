@@ -394,8 +394,8 @@ static size_t take_marks(fr_index *index, bool settles) {
 static bool read_listed(fr_index *index, bool settles) {
     const size_t worth_sorting = fr_max(index->listed / SHARE_TO_SORT, LEAST_TO_SORT);
     const bool many_marked = take_marks(index, settles) > worth_sorting;
-    /* Many marks are no proof of many changes, unless they were so the last time. */
     fr_pair_edit edits[FR_MOST_PAIR_EDITS];
+    /* Many marks are no proof of many changes, unless they were so the last time. */
     refresh job = {index, .edits = edits,
                    .most_edits = index->field.kind == FR_KEY_TEXT             ? SIZE_MAX
                                  : many_marked && index->scratch.capacity > 0 ? 0

@@ -133,7 +133,9 @@ static bool is_at(const fr_pair_table *table, fr_place place, fr_pair pair) {
 }
 
 fr_entity fr_pairs_next(const fr_pair_table *table, uint64_t key, uint32_t index) {
-    const fr_place place = seek(table, (fr_pair){key, index});
+    const fr_place place = index == 0 && table->text_size == 0
+                               ? seek_as(table, (target){{key, 0}, .by_key = true})
+                               : seek(table, (fr_pair){key, index});
     if (place.leaf == table->leaves.count) {
         return FR_NO_ENTITY;
     }
@@ -290,7 +292,7 @@ static void remove_at(fr_pair_table *table, fr_place place, fr_pair pair) {
     }
 }
 
-/* `leaf` is where a number belonged before some other edits, or SIZE_MAX. */
+/* `leaf` is where the pair belonged before some other edits; for text, it is SIZE_MAX. */
 FR_INLINE fr_place seek_again(const fr_pair_table *table, fr_pair pair, size_t leaf) {
     const target sought = {pair, .text_size = 0};
     const fr_leaf_entry *entries = table->leaves.items;

@@ -65,7 +65,8 @@ typedef struct fr_pair_edit {
 
 #define FR_MOST_PAIR_EDITS (FR_STRESS ? 5U : 64U)
 
-/* Makes them in order, but searches for all at once. False if there is no memory. */
+/* Makes up to FR_MOST_PAIR_EDITS in order, but searches for all at once. False if there is no
+ * memory, and then only the earlier ones are made. */
 bool fr_pairs_edit(fr_pair_table *table, fr_memory *memory, const fr_pair_edit *edits,
                    size_t count);
 /* Replaces all with these, which are in order and distinct. False if there is no memory. */

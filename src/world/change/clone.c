@@ -60,11 +60,20 @@ static uint32_t count_adjacent(const cloning *job, const member *original, uint3
                : 1;
 }
 
-/* The copies of a lone entity are one move. */
+/* The one that begins with that copy, and has no entities after the last. The copies of a lone
+ * entity are one move. */
 static fr_move move_of(const cloning *job, size_t copy) {
-    return (fr_move){member_of(job, copy)->edge, &job->set.copies[copy],
-                     job->set.source_count == 1 ? (uint32_t)job->total : 1};
+    const size_t count = job->set.source_count == 1 ? job->total - copy : copy < job->total;
+    return (fr_move){member_of(job, copy)->edge, job->set.copies + copy, (uint32_t)count};
 }
+
+static size_t first_copy(const cloning *job, fr_move move) {
+    return (size_t)(move.entities - job->set.copies);
+}
+
+#define EACH_MOVE(move, job)                                                                       \
+    for (fr_move move = move_of(job, 0); move.count > 0;                                           \
+         move = move_of(job, first_copy(job, move) + move.count))
 
 /* Only a root has any. */
 static const fr_value *override_of(const cloning *job, size_t source, fr_type type) {
@@ -164,13 +173,14 @@ static fr_result list_members(cloning *job) {
 
 static bool plan_moves(const cloning *job) {
     fr_world *world = job->world;
-    bool planned = true;
-    for (size_t copy = 0; planned && copy < job->total;) {
-        const fr_move move = move_of(job, copy);
-        planned = fr_move_plan(world, &move, fr_edge_watchers(world->components, move.edge),
-                               job->set.instances * member_of(job, copy)->stride, job->total);
-        copy += move.count;
+    EACH_MOVE (move, job) {
+        const size_t rows = job->set.instances * member_of(job, first_copy(job, move))->stride;
+        if (!fr_move_plan(world, &move, fr_edge_watchers(world->components, move.edge), rows,
+                          job->total)) {
+            return false;
+        }
     }
+    bool planned = true;
     for (uint32_t bits = world->entity_stores; planned && bits != 0; bits &= bits - 1) {
         fr_store *store = fr_store_by_watcher(world, bits);
         planned = store->type->plan_clone == NULL || store->type->plan_clone(store, &job->set);
@@ -194,7 +204,7 @@ static const void *original_value(const cloning *job, size_t source, const fr_co
                          : fr_value_of(job->world->components, job->set.sources[source], component);
 }
 
-/* For a plain member: all its copies, a column at a time. */
+/* For a plain member: all its copies, a column at a time. Without hooks, that cannot fail. */
 static void fill_columns(const cloning *job, size_t source) {
     const member *original = &job->set.members[source];
     const fr_edge *edge = original->edge;
@@ -213,6 +223,7 @@ static void fill_columns(const cloning *job, size_t source) {
     }
 }
 
+/* For any other member. */
 static fr_result copy_value(cloning *job, size_t copy, const fr_edge_type *type) {
     const fr_component *component = type->component;
     const size_t source = copy % job->set.source_count;
@@ -295,10 +306,8 @@ static void commit(const cloning *job, bool pending) {
     fr_world *world = job->world;
     take_over_values(job);
     fr_entities_take(world->entities, job->total - pending, pending);
-    for (size_t copy = 0; copy < job->total;) {
-        const fr_move move = move_of(job, copy);
+    EACH_MOVE (move, job) {
         fr_move_commit(world, &move, fr_edge_watchers(world->components, move.edge));
-        copy += move.count;
     }
     for (uint32_t bits = world->entity_stores; bits != 0; bits &= bits - 1) {
         fr_store *store = fr_store_by_watcher(world, bits);
@@ -309,10 +318,8 @@ static void commit(const cloning *job, bool pending) {
     if (job->clone->spawn != NULL && job->clone->spawn->init != NULL) {
         init_roots(job);
     }
-    for (size_t copy = 0; copy < job->total;) {
-        const fr_move move = move_of(job, copy);
+    EACH_MOVE (move, job) {
         fr_move_notify(world, &move, NULL);
-        copy += move.count;
     }
 }
 
@@ -358,7 +365,7 @@ fr_result fr_change_clone(fr_world *world, const fr_clone *clone, fr_entity *roo
     cloning job = {world, clone,
                    .set = {world->listed.items, world->listed.count,
                            .instances = clone->spawn != NULL ? clone->spawn->count : 1}};
-    char room[512];
+    char room[640];
     fr_arena arena = {NULL, room, sizeof room};
     result = run(&job, &arena, root);
     fr_map_drain(&job.set.by_source, &world->env->memory);
