@@ -159,22 +159,36 @@ void fr_scene_records_put(fr_scene_records *records, fr_scene_record *record) {
     recount(&records->store, record_bytes(record), 0);
 }
 
+/* As at most takes and restores, which then have nothing to do. */
+static bool has_same_records(const fr_store *store, const fr_store_image *image) {
+    const fr_record_array *own = &list_in(store)->held;
+    const fr_record_array *kept = &((const records_image *)image)->list.held;
+    return own->count == kept->count &&
+           (own->count == 0 ||
+            memcmp(own->items, kept->items, own->count * sizeof(fr_scene_record *)) == 0);
+}
+
 static fr_result plan_take(fr_store *store, fr_store_image *image, const fr_transfer *how) {
-    return plan_records(&((records_image *)image)->list, how->image->memory, &list_in(store)->held)
+    return has_same_records(store, image) || plan_records(&((records_image *)image)->list,
+                                                          how->image->memory, &list_in(store)->held)
                ? FR_OK
                : fr_no_memory();
 }
 
 static void take(fr_store *store, fr_store_image *image, const fr_transfer *how) {
-    (void)store;
     (void)how;
-    commit_records(&((records_image *)image)->list);
+    if (!has_same_records(store, image)) {
+        commit_records(&((records_image *)image)->list);
+    }
 }
 
 /* In a merge, the world's scenes keep their names. */
 static fr_result plan_restore(fr_store *store, fr_store_image *image, const fr_transfer *how) {
     fr_record_list *list = list_in(store);
     fr_memory *memory = &store->world->env->memory;
+    if (has_same_records(store, image)) {
+        return FR_OK;
+    }
     return (!how->merges || plan_records(list, memory, &list->held)) &&
                    plan_records(list, memory, &((records_image *)image)->list.held)
                ? FR_OK
@@ -182,8 +196,10 @@ static fr_result plan_restore(fr_store *store, fr_store_image *image, const fr_t
 }
 
 static void restore(fr_store *store, fr_store_image *image, const fr_transfer *how) {
-    (void)image;
     (void)how;
+    if (has_same_records(store, image)) {
+        return;
+    }
     const size_t before = held_bytes(store);
     commit_records(list_in(store));
     recount(store, held_bytes(store), before);

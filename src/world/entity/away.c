@@ -68,8 +68,8 @@ bool fr_away_plan_restore(fr_entity_manager *entities, const fr_away_parts *part
 
 void fr_away_restore(fr_entity_manager *entities, const fr_away_parts *parts) {
     fr_away_parts *away = &entities->away;
-    for (size_t i = 0; away->serial != parts->serial && i < away->all.count; i++) {
-        if (!fr_away_parts_have(parts, away->all.items[i])) {
+    for (size_t i = 0, place = 0; away->serial != parts->serial && i < away->all.count; i++) {
+        if (!fr_away_parts_have(parts, away->all.items[i], &place)) {
             set_away(entities, away->all.items[i], false);
         }
     }

@@ -34,9 +34,13 @@ size_t fr_away_parts_place(const fr_away_parts *parts, uint32_t first) {
     return place;
 }
 
-bool fr_away_parts_have(const fr_away_parts *parts, const fr_away_part *part) {
-    const size_t place = fr_away_parts_place(parts, (uint32_t)part->entities[0]);
-    return place < parts->all.count && parts->all.items[place]->serial == part->serial;
+bool fr_away_parts_have(const fr_away_parts *parts, const fr_away_part *part, size_t *place) {
+    fr_away_part *const *all = parts->all.items;
+    while (*place < parts->all.count &&
+           (uint32_t)all[*place]->entities[0] < (uint32_t)part->entities[0]) {
+        ++*place;
+    }
+    return *place < parts->all.count && all[*place]->serial == part->serial;
 }
 
 void fr_away_parts_add(fr_away_parts *parts, fr_away_part *part) {
@@ -56,9 +60,9 @@ void fr_away_parts_delete(fr_away_parts *parts, fr_memory *memory, size_t place)
 /* ---- Assigning ---- */
 
 bool fr_away_parts_plan(fr_away_parts *to, fr_memory *memory, const fr_away_parts *from) {
-    for (size_t i = 0; to->serial != from->serial && i < from->all.count; i++) {
+    for (size_t i = 0, place = 0; to->serial != from->serial && i < from->all.count; i++) {
         const fr_away_part *part = from->all.items[i];
-        if (fr_away_parts_have(to, part)) {
+        if (fr_away_parts_have(to, part, &place)) {
             continue;
         }
         fr_away_part *copy = FR_RESERVE(memory, &to->planned, to->planned.count + 1)
@@ -77,8 +81,8 @@ void fr_away_parts_assign(fr_away_parts *to, fr_memory *memory, const fr_away_pa
         return;
     }
     size_t kept = 0;
-    for (size_t i = 0; i < to->all.count; i++) {
-        if (fr_away_parts_have(from, to->all.items[i])) {
+    for (size_t i = 0, place = 0; i < to->all.count; i++) {
+        if (fr_away_parts_have(from, to->all.items[i], &place)) {
             to->all.items[kept++] = to->all.items[i];
         } else {
             fr_away_part_delete(memory, to->all.items[i]);

@@ -33,7 +33,8 @@ void fr_away_part_delete(fr_memory *memory, fr_away_part *part);
 
 /* Where the part with this first index is, or would be. */
 size_t fr_away_parts_place(const fr_away_parts *parts, uint32_t first);
-bool fr_away_parts_have(const fr_away_parts *parts, const fr_away_part *part);
+/* For the parts of another list, in its order. `place` starts at 0, and is kept between calls. */
+bool fr_away_parts_have(const fr_away_parts *parts, const fr_away_part *part, size_t *place);
 /* Takes the part over, in reserved room. */
 void fr_away_parts_add(fr_away_parts *parts, fr_away_part *part);
 void fr_away_parts_delete(fr_away_parts *parts, fr_memory *memory, size_t place);
