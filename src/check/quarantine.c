@@ -50,7 +50,11 @@ static fr_lent_range *range_for(fr_checker *checker, const fr_loan *loan, const 
         if (lent == NULL) {
             return NULL;
         }
+        const fr_block *block = fr_block_at(&checker->components->blocks,
+                                            fr_location_of(checker->world->entities, loan->entity));
         *lent = (fr_lent_chunk){.memory = chunk, .entity = loan->entity};
+        lent->location =
+            fr_location_at(block->archetype, block->first_position - block->first_index);
         fr_map_insert(&checker->lent, memory, &lent->node, hash);
     }
     fr_lent_range *range = lent->ranges;
@@ -190,9 +194,21 @@ static void move_lent_chunk(fr_checker *checker, fr_lent_chunk *lent, const void
     checker->quarantine.items[checker->quarantine.count++] = left;
 }
 
+static bool has_lower_location(const fr_link *a, const fr_link *b) {
+    return ((const fr_lent_chunk *)a)->location < ((const fr_lent_chunk *)b)->location;
+}
+
+/* The game sees the order of `move` hooks, which must not depend on addresses. */
 static void end_lending(fr_checker *checker, bool moves, const void *spared) {
     fr_memory *memory = &checker->env->memory;
+    fr_link *all = NULL;
     for (fr_map_node *rest = fr_map_drain(&checker->lent, memory); rest != NULL;) {
+        fr_lent_chunk *lent = (fr_lent_chunk *)rest;
+        rest = rest->next;
+        lent->link.next = all;
+        all = &lent->link;
+    }
+    for (fr_link *rest = fr_list_sort(all, has_lower_location); rest != NULL;) {
         fr_lent_chunk *lent = (fr_lent_chunk *)rest;
         rest = rest->next;
         if (moves) {

@@ -4,6 +4,7 @@
 #ifndef FR_CHECK_STATE_H
 #define FR_CHECK_STATE_H
 
+#include "base/list.h"
 #include "runtime/pass/passes.h"
 #include "runtime/system/system_manager.h"
 #include "stores/hierarchy/links.h"
@@ -78,9 +79,13 @@ typedef struct fr_lent_range {
 } fr_lent_range;
 
 typedef struct fr_lent_chunk {
-    fr_map_node node; /* by address */
+    union {
+        fr_map_node node; /* by address */
+        fr_link link;     /* once the lending ends */
+    };
     const char *memory;
-    fr_entity entity; /* one that has its row there */
+    uint32_t location; /* of its first row */
+    fr_entity entity;  /* one that has its row there */
     fr_lent_range *ranges;
 } fr_lent_chunk;
 

@@ -299,6 +299,35 @@ static void values_move_by_their_hooks(fr_registry *registry) {
     assert_nothing_found();
 }
 
+static void move_and_note(void *context, void *to, void *from) {
+    (void)context;
+    *(Score *)to = *(const Score *)from;
+    note("%d", ((const Score *)to)->value);
+}
+
+static void chunks_move_in_an_order_that_no_address_decides(fr_registry *registry) {
+    registry = reopen_checked();
+    assert_ok(
+        fr_component_register(registry, &(fr_component_desc){FR_ID(Score), .move = move_and_note}));
+    fr_entity entities[8];
+    for (int i = 0; i < 8; i++) {
+        fr_value values[4] = {FR_VALUE(Score, {i})};
+        const fr_value others[] = {FR_ZERO(Health), FR_ZERO(Position), FR_ZERO(Anchored)};
+        size_t count = 1;
+        for (int bit = 0; bit < 3; bit++) {
+            values[count] = others[bit];
+            count += (size_t)(i >> bit & 1);
+        }
+        entities[i] = fr_entity_create(registry, values, count);
+    }
+    for (int i = 0; i < 8; i++) {
+        assert_non_null(FR_GET(registry, entities[i * 3 % 8], Score));
+    }
+    (void)journal_take();
+    create_health(registry, 1);
+    assert_string_equal(journal_take(), "0 1 2 3 4 5 6 7");
+}
+
 static void trimming_gives_back_what_was_kept(fr_registry *registry) {
     registry = open_with_hero();
     fr_memory_info before;
@@ -342,6 +371,7 @@ int main(void) {
         TEST(a_sparse_value_may_come_and_go),
         TEST(a_pointer_lasts_as_long_as_the_rules_say),
         TEST(values_move_by_their_hooks),
+        TEST(chunks_move_in_an_order_that_no_address_decides),
         TEST(trimming_gives_back_what_was_kept),
         TEST(without_memory_the_checks_are_skipped),
     };
