@@ -122,15 +122,16 @@ FR_INLINE void *cells(const fr_view *view, const fr_column *column, uint32_t fir
 
 FR_INLINE void *sparse_value(const fr_view *view, fr_component *component, uint32_t row,
                              bool writes) {
+    const fr_component_manager *components = &view->registry->components;
     const uint32_t index = fr_index_of(view->entities[row]);
     if (component->size == 0 || !fr_sparse_has(component, index)) {
         return NULL;
     }
     if (writes && FR_UNLIKELY(fr_view_hides_write(view, component->type->id))) {
-        fr_sparse_stamp_raise(component, index, mark_own(view, component, view->entities + row, 1));
+        fr_sparse_stamp_value(components, component, index,
+                              mark_own(view, component, view->entities + row, 1));
     } else if (writes) {
-        fr_sparse_mark_changed(component, index,
-                               fr_view_write_tick(view, &view->registry->components));
+        fr_sparse_mark_changed(components, component, index, fr_view_write_tick(view, components));
     }
     return fr_sparse_value(component, index);
 }

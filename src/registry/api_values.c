@@ -35,9 +35,9 @@ static bool begin_access(fr_call *call, fr_type type, fr_usage_kind kind, bool w
     return true;
 }
 
-static FR_NOINLINE void *marked_sparse_value(fr_component *component, uint32_t index,
-                                             uint64_t tick) {
-    fr_sparse_mark_changed(component, index, tick);
+static FR_NOINLINE void *marked_sparse_value(const fr_component_manager *components,
+                                             fr_component *component, uint32_t index) {
+    fr_sparse_mark_changed(components, component, index, components->clock);
     return fr_sparse_value(component, index);
 }
 
@@ -60,7 +60,7 @@ static FR_NOINLINE void *find_value(const fr_component_manager *components, fr_e
         if (!fr_sparse_has(component, index)) {
             return NULL;
         }
-        return writes ? marked_sparse_value(component, index, components->clock)
+        return writes ? marked_sparse_value(components, component, index)
                       : fr_sparse_value(component, index);
     }
     const fr_block *block = fr_block_at(&components->blocks, location);

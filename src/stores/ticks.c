@@ -10,10 +10,14 @@ static bool plan_gain(fr_store *store, const fr_type_change *change, size_t tota
 }
 
 static void gain(fr_store *store, const fr_type_change *change) {
-    const uint64_t now = store->world->components->clock;
+    const fr_component_manager *manager = store->world->components;
     for (uint32_t i = 0; i < change->count; i++) {
+        const uint32_t index = fr_index_of(change->entities[i]);
         /* plan_gain has made room. */
-        (void)fr_try_mark_added(change->component, fr_index_of(change->entities[i]), now);
+        (void)fr_try_mark_added(change->component, index, manager->clock);
+        if (change->component->sparse) {
+            fr_stamp_holder(manager, index, manager->clock);
+        }
     }
 }
 

@@ -241,6 +241,39 @@ static void a_serial_pass_takes_the_holders_in_order(fr_registry *r) {
     assert_int_equal(FR_RESOURCE(r, Score)->value, 23471);
 }
 
+static void add_rows(const fr_view *view, void *context) {
+    *(size_t *)context += view->count;
+}
+
+static size_t rows_seen(fr_query *query) {
+    size_t rows = 0;
+    assert_ok(fr_query_each(query, add_rows, &rows));
+    return rows;
+}
+
+static void each_filter_finds_a_lone_change_with_or_without_a_row(fr_registry *r) {
+    enum {
+        MANY = 4096 + 2
+    };
+    static const uint32_t changed[] = {0, 15, 16, 255, 256, 4095, 4096};
+    for (int has_row = 0; has_row < 2; has_row++) {
+        r = suite_reopen((fr_registry_desc){0});
+        make_sparse(r);
+        assert_ok(fr_component_register(r, &(fr_component_desc){FR_ID(Score), .sparse = true}));
+        const fr_value values[] = {FR_ZERO(Burning), FR_ZERO(Score), FR_ZERO(Health)};
+        assert_ok(fr_entity_spawn(r, &(fr_spawn_desc){MANY, values, 2 + (size_t)has_row}));
+        fr_query *query = FR_QUERY(r, FR_CHANGED(Burning), FR_CHANGED(Score));
+        assert_int_equal(rows_seen(query), MANY);
+        for (size_t i = 0; i < COUNT_OF(changed); i++) {
+            FR_GET_MUT(r, fr_entity_seek(r, changed[i]), Burning)->heat++;
+            assert_int_equal(rows_seen(query), 1);
+            FR_GET_MUT(r, fr_entity_seek(r, changed[i]), Score)->value++;
+            assert_int_equal(rows_seen(query), 1);
+            assert_int_equal(rows_seen(query), 0);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_view_is_a_run_of_holders_however_rare_they_are),
@@ -250,6 +283,7 @@ int main(void) {
         TEST(a_sparse_type_has_no_column_and_rows_are_checked),
         TEST(terms_may_settle_whether_a_view_has_a_sparse_type),
         TEST(a_mutable_row_is_marked_alone),
+        TEST(each_filter_finds_a_lone_change_with_or_without_a_row),
         TEST(a_snapshot_sees_what_was_written_by_row),
         TEST(a_spawn_reaches_its_sparse_values_with_or_without_rows),
         TEST(a_nested_iteration_sees_the_pass_before_and_not_the_one_after),

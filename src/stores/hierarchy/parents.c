@@ -198,7 +198,7 @@ void fr_parents_relink(fr_hierarchy *hierarchy) {
         }
         const fr_entity child = fr_entity_at(world->entities, index);
         value_at(parents, index)->entity = fr_node_entity(hierarchy, parent);
-        fr_sparse_mark_changed(parents, index, world->components->clock);
+        fr_sparse_mark_changed(world->components, parents, index, world->components->clock);
         if (!fr_sparse_has(parents, index)) {
             fr_sparse_flip(world->components, parents, index, true);
             fr_stores_gain(world, &(fr_type_change){parents, &child, 1});

@@ -2,7 +2,7 @@
 
 #include "stores/hierarchy/addresses.h"
 #include "stores/hierarchy/pending.h"
-#include "world/storage/ticks.h"
+#include "world/storage/values.h"
 
 /* Enough to share evenly when a thread is late, or entities differ in cost. */
 #define PIECES_PER_THREAD 32U
@@ -30,7 +30,9 @@ _Static_assert(sizeof(propagate_job) <= FR_MAX_RANGE_CONTEXT, "the ranges copy i
 static char *value_of(const propagate_job *job, fr_component *component, fr_node_id id,
                       bool written) {
     if (component->sparse) {
-        fr_sparse_stamp_raise(component, id - 1, written ? job->tick : 0);
+        if (written) {
+            fr_sparse_stamp_value(job->world->components, component, id - 1, job->tick);
+        }
         return fr_sparse_value(component, id - 1);
     }
     const uint32_t location = fr_record_location(fr_record_at(job->world->entities, id - 1));

@@ -164,7 +164,7 @@ static void clear_field(const fr_index *index, fr_entity holder, fr_entity targe
         return;
     }
     if (index->component->sparse) {
-        fr_sparse_mark_changed(index->component, fr_index_of(holder), manager->clock);
+        fr_sparse_mark_changed(manager, index->component, fr_index_of(holder), manager->clock);
         return;
     }
     const uint32_t location = fr_location_of(manager->entities, holder);

@@ -166,7 +166,7 @@ static bool stamp_value(const rewinding *job, fr_component *component, uint32_t 
     if (component->sparse) {
         const bool holds = fr_sparse_has(component, index);
         if (holds) {
-            fr_sparse_stamp_raise(component, index, tick);
+            fr_sparse_stamp_value(job->components, component, index, tick);
         }
         return holds;
     }

@@ -15,7 +15,8 @@ void fr_put_sparse_value(const fr_world *world, const fr_edge_type *type, fr_ent
     fr_component *component = type->component;
     char *cell = fr_move_cell(type, (fr_row){0}, entity);
     if (type->replaces) {
-        fr_sparse_mark_changed(component, fr_index_of(entity), world->components->clock);
+        fr_sparse_mark_changed(world->components, component, fr_index_of(entity),
+                               world->components->clock);
     }
     if (fr_is_placed_here(type, watchers)) {
         fr_place_value(world, component, cell, type->replaces ? cell : NULL, value);

@@ -13,7 +13,7 @@ bool fr_view_seek(fr_view *view, fr_selection *selection) {
     uint32_t position = fr_view_end(view);
     for (match = match != NULL ? match : fr_matches_first(query); match != NULL;
          match = fr_matches_next(query, match)) {
-        if (selection->by_stamps && position == 0 &&
+        if (selection->filter_count > 0 && position == 0 &&
             (match = fr_matches_skip_unchanged(query, match, selection->since, &before)) == NULL) {
             break;
         }

@@ -143,13 +143,11 @@ static uint32_t next_holder(const fr_clause *clause, uint32_t index) {
     return next;
 }
 
-fr_entity fr_presence_next_bare(const fr_query *query, uint32_t index) {
+fr_entity fr_presence_next_bare(const fr_query *query, uint32_t index, uint32_t end) {
     const fr_presence *presence = query->presence;
     const fr_entity_manager *entities = query->components->entities;
     const uint32_t all = UINT32_MAX >> (32 - presence->clause_count);
-    for (; presence->bare_source != NULL &&
-           (index = next_holder(presence->bare_source, index)) != FR_NO_INDEX;
-         index++) {
+    for (; (index = next_holder(presence->bare_source, index)) < end; index++) {
         const fr_entity entity = fr_entity_at(entities, index);
         if (fr_location_of(entities, entity) == FR_SLOT_BARE &&
             fr_presence_test(presence, all, &entity, 1) != 0) {
@@ -233,7 +231,10 @@ static void survey(const fr_query *query) {
     const bool may_have_bare =
         presence->bare_match != NULL && rows < query->components->entities->count;
     presence->bare_source = may_have_bare ? rarest_clause(presence, true) : NULL;
-    if (presence->bare_source != NULL && fr_presence_next_bare(query, 0) != FR_NO_ENTITY) {
+    /* The search takes time for all holders, where a filter may have to look at few. */
+    if (presence->bare_source != NULL &&
+        ((query->uses & FR_USE_FILTER) != 0 ||
+         fr_presence_next_bare(query, 0, FR_NO_INDEX) != FR_NO_ENTITY)) {
         presence->load += count_holders(presence->bare_source);
     } else {
         presence->bare_source = NULL;

@@ -25,8 +25,9 @@ typedef struct fr_presence {
 
     /* What was found out about the world at `version`: */
     _Atomic uint64_t version;
-    const fr_clause *bare_source; /* its holders include all bare matches; NULL if there are none */
-    size_t load;                  /* how many entities an iteration has to look at */
+    const fr_clause
+        *bare_source; /* its holders include all bare matches; NULL only if there are none */
+    size_t load;      /* how many entities an iteration has to look at */
     bool listed;
     FR_ARRAY_OF(uint64_t) rows; /* if `listed`: fr_row_key of each that passes, in order */
 
@@ -59,8 +60,9 @@ uint32_t fr_presence_open_clauses(const fr_presence *presence, const fr_archetyp
 /* A bit for each of at most 64 entities that satisfies those clauses. */
 uint64_t fr_presence_test(const fr_presence *presence, uint32_t clauses, const fr_entity *entities,
                           uint32_t count);
-/* The first entity from that index on that has no row and satisfies all, or FR_NO_ENTITY. */
-fr_entity fr_presence_next_bare(const fr_query *query, uint32_t index);
+/* The first entity from that index up to `end` that has no row and satisfies all, or FR_NO_ENTITY.
+ * There is a `bare_source`. */
+fr_entity fr_presence_next_bare(const fr_query *query, uint32_t index, uint32_t end);
 
 /* Whether all of a query's entities have the sparse type, or all lack it. */
 bool fr_presence_settles(const fr_query *query, const fr_component *component);

@@ -19,7 +19,6 @@ void fr_selection_start(fr_selection *selection, const fr_view *view) {
     selection->since = look.since;
     selection->owed = fr_owed_is_due(look.owed, look.since) ? look.owed : NULL;
     selection->filter_count = 0;
-    selection->by_stamps = selection->since != 0;
     for (uint32_t i = 0; selection->since != 0 && i < query->access_count; i++) {
         const fr_access *access = &query->access[i];
         if ((access->uses & FR_USE_FILTER) != 0) {
@@ -27,7 +26,6 @@ void fr_selection_start(fr_selection *selection, const fr_view *view) {
             selection->filters[selection->filter_count++] = (fr_filter){
                 component, NULL,
                 (access->uses & FR_USE_ADDED) != 0 ? &component->added : &component->changed};
-            selection->by_stamps = selection->by_stamps && !component->sparse;
         }
     }
 }
@@ -118,19 +116,26 @@ FR_INLINE uint32_t seek_present(fr_selection *selection, uint32_t position, uint
 
 /* ---- Change filters ---- */
 
-FR_INLINE bool block_may_pass(const fr_selection *selection, fr_row row) {
-    for (uint32_t i = 0; i < selection->filter_count; i++) {
+static bool sparse_may_pass(const fr_selection *selection, const fr_component *component,
+                            uint32_t position) {
+    const fr_block *block = fr_block_at(&selection->query->components->blocks,
+                                        fr_location_at(selection->archetype, position));
+    return fr_sparse_stamp(component) > selection->since &&
+           fr_stamp_read(&block->sparse_stamp) > selection->since;
+}
+
+/* A row that moved brings its changes along, and the row of an entity that is owed has been stamped
+ * as one that moved. */
+FR_INLINE bool block_may_pass(const fr_selection *selection, fr_row row, uint32_t position) {
+    bool may_pass =
+        fr_stamp_read(fr_stamp_of(row, selection->archetype->columns)) > selection->since;
+    for (uint32_t i = 0; !may_pass && i < selection->filter_count; i++) {
         const fr_filter *filter = &selection->filters[i];
-        if (filter->column != NULL
-                ? fr_block_changed(selection->archetype, row, filter->column, selection->since)
-                : fr_sparse_stamp(filter->component) > selection->since) {
-            return true;
-        }
+        may_pass = filter->column != NULL
+                       ? fr_stamp_read(fr_stamp_of(row, filter->column)) > selection->since
+                       : sparse_may_pass(selection, filter->component, position);
     }
-    /* The row of an entity that is owed has been stamped, but sparse filters look at no row. */
-    return FR_UNLIKELY(selection->owed != NULL) &&
-           fr_block_changed(selection->archetype, row, selection->archetype->columns,
-                            selection->since);
+    return may_pass;
 }
 
 /* It has all of the filters' types. */
@@ -165,35 +170,53 @@ FR_INLINE uint32_t count_alike(const fr_selection *selection, const fr_entity *e
     return alike;
 }
 
-static uint32_t seek_changed(const fr_selection *selection, uint32_t position, uint32_t end) {
+/* How many of those rows, from the first on, are not selected. Presence comes first, as only
+ * holders have ticks. */
+FR_INLINE uint32_t count_passed_over(fr_selection *selection, fr_span rows) {
+    const fr_entity *handles = fr_handles(rows.row);
+    if (selection->clauses == 0) {
+        return count_alike(selection, handles, rows.count, false);
+    }
+    const uint32_t end = rows.position + rows.count;
+    uint32_t position = seek_tested(selection, rows.position, end, true);
+    while (position < end && !entity_passes(selection, handles[position - rows.position])) {
+        position = seek_tested(selection, position + 1, end, true);
+    }
+    return position - rows.position;
+}
+
+/* Those of the span that lie in its first block. */
+FR_INLINE uint32_t rows_in_block(fr_span span) {
+    return (uint32_t)fr_min(span.count, FR_BLOCK_ROWS - span.row.index % FR_BLOCK_ROWS);
+}
+
+static uint32_t seek_changed(fr_selection *selection, uint32_t position, uint32_t end) {
     FR_EACH_SPAN (span, selection->archetype, position, end) {
-        if (selection->by_stamps &&
-            !fr_chunk_changed(selection->archetype, span.row.chunk, selection->since)) {
+        if (!fr_chunk_changed(selection->archetype, span.row.chunk, selection->since)) {
             continue;
         }
-        const size_t span_end = span.row.index + span.count;
-        for (fr_row row = span.row; row.index < span_end;) {
-            const size_t block_end = fr_min(span_end, (row.index | (FR_BLOCK_ROWS - 1)) + 1);
-            if (block_may_pass(selection, row)) {
-                row.index += count_alike(selection, fr_handles(row),
-                                         (uint32_t)(block_end - row.index), false);
-                if (row.index < block_end) {
-                    return span.position + (uint32_t)(row.index - span.row.index);
-                }
+        for (fr_span rest = span; rest.count > 0;) {
+            const uint32_t rows = rows_in_block(rest);
+            const uint32_t passed_over =
+                block_may_pass(selection, rest.row, rest.position)
+                    ? count_passed_over(selection, (fr_span){rest.row, rest.position, rows})
+                    : rows;
+            if (passed_over < rows) {
+                return rest.position + passed_over;
             }
-            row.index = block_end;
+            rest = (fr_span){
+                {rest.row.chunk, rest.row.index + rows}, rest.position + rows, rest.count - rows};
         }
     }
     return end;
 }
 
-/* Presence comes first, as only holders have ticks. */
-static uint32_t seek_present_and_changed(fr_selection *selection, uint32_t position, uint32_t end) {
-    while (position < end && (position = seek_present(selection, position, end)) < end) {
+/* The listed rows are fewer than the blocks may be. */
+static uint32_t seek_listed_and_changed(fr_selection *selection, uint32_t position, uint32_t end) {
+    while (position < end && (position = seek_listed(selection, position, end)) < end) {
         const fr_span span = fr_span_at(selection->archetype, position, end);
-        if (!block_may_pass(selection, span.row)) {
-            position +=
-                (uint32_t)fr_min(span.count, FR_BLOCK_ROWS - span.row.index % FR_BLOCK_ROWS);
+        if (!block_may_pass(selection, span.row, position)) {
+            position += rows_in_block(span);
         } else if (entity_passes(selection, *fr_handles(span.row))) {
             return position;
         } else {
@@ -214,8 +237,8 @@ uint32_t fr_selection_seek(fr_selection *selection, uint32_t position, uint32_t 
     if (selection->filter_count == 0) {
         return seek_present(selection, position, end);
     }
-    return tests_presence(selection) ? seek_present_and_changed(selection, position, end)
-                                     : seek_changed(selection, position, end);
+    return selection->listed ? seek_listed_and_changed(selection, position, end)
+                             : seek_changed(selection, position, end);
 }
 
 /* With filters, presence is only followed as far as they pass: a long run of holders may be cut
@@ -249,13 +272,46 @@ fr_span fr_selection_run(fr_selection *selection, uint32_t position, uint32_t en
     return span;
 }
 
+/* ---- Entities without a row ---- */
+
+/* From that index on, by the pages of one sparse type. */
+static bool any_bare_passes(const fr_selection *selection, const fr_component *component,
+                            uint32_t index) {
+    const fr_stamp *stamps = component->set.stamps.items;
+    for (size_t page = index / FR_SPARSE_PAGE; page < component->set.stamps.count; page++) {
+        const uint32_t end = fr_stamp_read(&stamps[page]) > selection->since
+                                 ? (uint32_t)(page + 1) * FR_SPARSE_PAGE
+                                 : 0;
+        uint32_t at = (uint32_t)fr_max(index, page * FR_SPARSE_PAGE);
+        for (fr_entity entity; at < end && (entity = fr_presence_next_bare(selection->query, at,
+                                                                           end)) != FR_NO_ENTITY;
+             at = fr_index_of(entity) + 1) {
+            if (entity_passes(selection, entity)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* An offset counts those that do not pass, which takes a walk over all holders. This spares that
+ * walk where none passes. */
+static bool bare_may_pass(const fr_selection *selection, uint32_t index) {
+    bool may_pass = selection->filter_count == 0 || selection->owed != NULL;
+    for (uint32_t i = 0; !may_pass && i < selection->filter_count; i++) {
+        may_pass = any_bare_passes(selection, selection->filters[i].component, index);
+    }
+    return may_pass;
+}
+
 bool fr_selection_next_bare(const fr_selection *selection, fr_view *view, uint32_t index,
                             size_t offset) {
-    if (selection->presence == NULL) {
+    if (selection->presence == NULL || selection->presence->bare_source == NULL ||
+        !bare_may_pass(selection, index)) {
         return false;
     }
     for (fr_entity entity;
-         (entity = fr_presence_next_bare(selection->query, index)) != FR_NO_ENTITY;
+         (entity = fr_presence_next_bare(selection->query, index, FR_NO_INDEX)) != FR_NO_ENTITY;
          index = fr_index_of(entity) + 1, offset++) {
         if (selection->filter_count == 0 || entity_passes(selection, entity)) {
             fr_view_aim_bare(view, selection->presence->bare_match, entity, offset);

@@ -33,7 +33,6 @@ typedef struct fr_selection {
     uint64_t present; /* a bit for each tested row */
 
     uint32_t filter_count; /* 0 if every row passes them */
-    bool by_stamps;        /* whether only rows of changed archetypes and chunks can pass them */
     fr_filter filters[FR_MAX_TERMS];
 } fr_selection;
 

@@ -106,7 +106,7 @@ void fr_blocks_update(fr_blocks *blocks, fr_memory *memory, fr_archetype *archet
         const uint32_t index = (uint32_t)i % per_chunk * FR_BLOCK_ROWS;
         archetype->blocks.items[i] = id;
         blocks->all.items[id] = (fr_block){archetype, archetype->chunks.items[chunk], index,
-                                           chunk * archetype->chunk_rows + index};
+                                           .first_position = chunk * archetype->chunk_rows + index};
         set_columns(blocks, memory, archetype, id);
     }
 }

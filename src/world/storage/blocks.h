@@ -18,6 +18,7 @@ typedef struct fr_block {
     char *chunk;
     uint32_t first_index;
     uint32_t first_position; /* for a free id: the next free one, or 0 */
+    fr_stamp sparse_stamp;   /* of its entities' values of tracked sparse types */
 } fr_block;
 
 typedef struct fr_blocks {

@@ -29,3 +29,12 @@ void fr_stamps_start(fr_component_manager *manager) {
         }
     }
 }
+
+void fr_stamp_holder(const fr_component_manager *manager, uint32_t index, uint64_t tick) {
+    const uint32_t location = fr_record_location(fr_record_at(manager->entities, index));
+    fr_block *block = &manager->blocks.all.items[location >> FR_LOCATION_BITS];
+    if (fr_location_has_row(location) && fr_stamp_read(&block->sparse_stamp) < tick) {
+        fr_stamp_above_blocks(manager, block->archetype, block->chunk, tick);
+        fr_stamp_raise(&block->sparse_stamp, tick);
+    }
+}

@@ -4,6 +4,9 @@
  * stamp of the handles stands for all columns: it moves when rows do. Stamps are kept once anything
  * needs them, and only serve to skip blocks. A tracked type also has exact ticks (ticks.h).
  *
+ * A sparse value has no column. If its type is tracked, a write raises one stamp that all sparse
+ * types share in the holder's block, so that a filter can skip blocks for it too.
+ *
  * A few moves stamp most blocks. So an archetype whose changes someone searches also keeps, for
  * each row, the tick of its last move (delta.h).
  *
@@ -73,6 +76,9 @@ FR_INLINE void fr_stamps_raise(const fr_component_manager *manager, const fr_arc
         fr_stamp_raise(stamp, tick);
     } while (stamp++ != last);
 }
+
+/* Raises the `sparse_stamp` of the block that has the entity with this index, if one has. */
+void fr_stamp_holder(const fr_component_manager *manager, uint32_t index, uint64_t tick);
 
 /* Gives the present tick, and makes all later writes newer than it. */
 static inline uint64_t fr_clock_advance(fr_component_manager *manager) {

@@ -23,10 +23,21 @@ static inline char *fr_value_of(const fr_component_manager *manager, fr_entity e
     return fr_value_at(&manager->blocks, component, fr_location_of(manager->entities, entity));
 }
 
-/* Notes that a sparse value was written. Unlike fr_mark_changed, it may be called at any time. */
-FR_INLINE void fr_sparse_mark_changed(fr_component *component, uint32_t index, uint64_t tick) {
-    fr_mark_for_readers(component, &(fr_entity){index}, 1);
+/* The stamps of a sparse value whose tick is set. A change filter goes by rows, so for a tracked
+ * type they include that of the holder's block. */
+FR_INLINE void fr_sparse_stamp_value(const fr_component_manager *manager,
+                                     const fr_component *component, uint32_t index, uint64_t tick) {
     fr_sparse_stamp_raise(component, index, tick);
+    if (component->tracked) {
+        fr_stamp_holder(manager, index, tick);
+    }
+}
+
+/* Notes that a sparse value was written. Unlike fr_mark_changed, it may be called at any time. */
+FR_INLINE void fr_sparse_mark_changed(const fr_component_manager *manager, fr_component *component,
+                                      uint32_t index, uint64_t tick) {
+    fr_mark_for_readers(component, &(fr_entity){index}, 1);
+    fr_sparse_stamp_value(manager, component, index, tick);
     if (component->tracked) {
         *fr_changed_at(component, index) = tick;
     }

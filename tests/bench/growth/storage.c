@@ -195,6 +195,22 @@ static void visit_rare_holders(lab *self) {
     os_require(rows == RARE_HOLDERS, "a query missed a sparse type's holders");
 }
 
+static void change_sparse_and_filter(lab *self) {
+    size_t rows = 0;
+    FR_GET_MUT(self->registry, self->handles[self->size / 2], Sprite);
+    fr_query_each(FR_QUERY(self->registry, FR_READ(Position), FR_CHANGED(Sprite)), count_rows,
+                  &rows);
+    os_require(rows == 1 || rows == self->size, "a change filter passed the wrong rows");
+}
+
+static void build_sparse_values(lab *self) {
+    make_sparse(self, FR_ID(Sprite));
+    build_entities(self);
+    for (size_t i = 0; i < self->size; i++) {
+        FR_ADD(self->registry, self->handles[i], Sprite, {0});
+    }
+}
+
 static void visit_marked(lab *self) {
     size_t rows = 0;
     fr_query_each(FR_QUERY(self->registry, FR_READ(Position), FR_WITH(Marked)), count_rows, &rows);
@@ -254,6 +270,9 @@ const subject storage_subjects[] = {
         {"retake after one change", change_and_retake, FLAT},
         {"visit all", visit_marked, WALK},
         {"save and load", save_and_load, LINEAR}}},
+
+    {"sparse values", 100000, build_sparse_values, LINEAR_MEMORY, .chores = {
+        {"filter one change", change_sparse_and_filter, FLAT}}},
 
     {"sparse types", 5, build_sparse_types, FLAT_MEMORY, .backdrop = 200000, .chores = {
         {"create and destroy one", create_and_destroy, FLAT},
