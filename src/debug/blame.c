@@ -9,6 +9,7 @@ typedef struct verdict {
     const fr_step *step;
     const char *part;
     fr_system_id owner; /* of the callback at fault in a sync point, if that is certain */
+    bool or_an_init;
 } verdict;
 
 static void add_step(fr_text *text, const fr_step *step) {
@@ -58,11 +59,14 @@ static const fr_step *whose_notes_differ(const fr_evidence *evidence, fr_note_fi
     return NULL;
 }
 
-static const fr_step *who_spawned(const fr_evidence *evidence, fr_entity entity) {
+/* With FR_NO_ENTITY: the first step but `except` whose spawn had an `init`. */
+static const fr_step *who_spawned(const fr_evidence *evidence, fr_entity entity,
+                                  const fr_step *except) {
+    const size_t first = first_applied(evidence);
     for (size_t i = 0; i < evidence->spawned->count; i++) {
         const fr_spawned *spawned = &evidence->spawned->items[i];
-        if (spawned->entity == entity && spawned->step >= first_applied(evidence) &&
-            spawned->step < evidence->step) {
+        if ((entity == FR_NO_ENTITY || spawned->entity == entity) && spawned->step >= first &&
+            spawned->step < evidence->step && &evidence->plays[1][spawned->step] != except) {
             return &evidence->plays[1][spawned->step];
         }
     }
@@ -100,8 +104,15 @@ static verdict judge_callbacks(const fr_registry *registry, const fr_evidence *e
     if (step->kind != FR_STEP_SYNC) {
         return (verdict){step, .part = ""};
     }
+    /* An `init` may change other entities too. */
+    const fr_step *spawner = who_spawned(evidence, FR_NO_ENTITY, NULL);
+    if (spawner != NULL && first == NULL) {
+        return who_spawned(evidence, FR_NO_ENTITY, spawner) == NULL
+                   ? (verdict){spawner, .part = "the `init` of a spawn from "}
+                   : (verdict){step, .part = "the `init` of a spawn "};
+    }
     const uint64_t owner = first != NULL && one_owner ? first->owner : 0;
-    return (verdict){step, "an observer or listener ", fr_serial_system(owner)};
+    return (verdict){step, "an observer or listener ", fr_serial_system(owner), spawner != NULL};
 }
 
 /* From the surest sign to the least. */
@@ -114,8 +125,8 @@ static verdict judge(const fr_registry *registry, const fr_evidence *evidence,
     const fr_step *step = NULL;
     for (size_t i = 0; i < sizeof filters / sizeof *filters; i++) {
         const bool is_about_any = filters[i].entity == FR_NO_ENTITY && filters[i].type == 0;
-        if (is_about_any && difference->type != 0 &&
-            (step = who_spawned(evidence, difference->entity)) != NULL) {
+        if (is_about_any && difference->type != 0 && difference->entity != FR_NO_ENTITY &&
+            (step = who_spawned(evidence, difference->entity, NULL)) != NULL) {
             return (verdict){step, .part = "the `init` of a spawn from "};
         }
         if ((step = whose_notes_differ(evidence, filters[i])) != NULL) {
@@ -159,6 +170,7 @@ fr_result fr_blame_difference(fr_registry *registry, const fr_evidence *evidence
     const verdict found = judge(registry, evidence, difference);
     const fr_step *twin = evidence->plays[0] + (found.step - evidence->plays[1]);
     fr_text text = begin(desync, found);
+    fr_text_add(&text, "%s", found.or_an_init ? ". A spawn's `init` ran there too" : "");
     fr_text_add(&text, "%s",
                 twin->enabled != found.step->enabled
                     ? ". The system was enabled in only one play; look at what switches it."

@@ -101,8 +101,9 @@ static FR_NOINLINE fr_result make_now(fr_call *call, const fr_request *request, 
     if (result == FR_OK && spawns) {
         /* A sync point may be due on one peer alone, so these copies are no part of the game. */
         fr_thread_transfers++;
-        result = fr_command_keep_spawn(world, &arena, command, request,
-                                       placed || fr_sync_is_due(world), 0);
+        result =
+            fr_command_keep_spawn(world, &arena, command, request, placed || fr_sync_is_due(world),
+                                  (fr_caller){.author = call->scope->caller.author});
         fr_thread_transfers--;
     } else if (result == FR_OK && placed) {
         result = fr_request_check_defaults(request);

@@ -126,9 +126,11 @@ static void a_later_parent_saves_it(fr_registry *r) {
     assert_tree(r, s.bystander, "9 ( 20 )");
 }
 
+static fr_result detaching;
+
 static void move_the_bystander_through(fr_registry *r, const scene *s) {
     fr_entity_set_parent(r, s->bystander, s->parent);
-    fr_entity_set_parent(r, s->bystander, FR_NO_ENTITY);
+    detaching = fr_entity_set_parent(r, s->bystander, FR_NO_ENTITY);
 }
 
 static void losing_it_for_want_of_memory_is_reported(fr_registry *r) {
@@ -144,7 +146,7 @@ static void losing_it_for_want_of_memory_is_reported(fr_registry *r) {
         const fr_result destroyed = fr_entity_destroy(r, s.tree[0]);
         ran_out = heap->allocations >= heap->fail_at;
         heap->fail_at = 0;
-        if (!fr_entity_alive(r, s.bystander)) {
+        if (detaching == FR_OK && !fr_entity_alive(r, s.bystander)) {
             assert_result(destroyed != FR_OK ? destroyed : fr_registry_execute_tasks(r),
                           FR_ERROR_MEMORY);
             losses++;

@@ -100,6 +100,16 @@ static void record_noisy_init(fr_registry *r) {
     spawn_positions(r, &hidden);
 }
 
+static void add_to_another(const fr_view *view, void *context) {
+    (void)context;
+    verify_ok(FR_ADD(view->registry, units[7], Health, {noise()}));
+}
+
+static void spawn_and_add(fr_registry *r, void *self, float dt) {
+    (void)self, (void)dt;
+    verify_ok(fr_entity_spawn(r, &(fr_spawn_desc){.count = 1, .init = add_to_another}));
+}
+
 static void take_damage(fr_registry *r, const void *event, void *context) {
     (void)context;
     verify_ok(FR_ADD(r, units[7], Health, {((const Score *)event)->value}));
@@ -125,6 +135,24 @@ static void what_waits_for_the_sync_point_is_traced_to_its_system(fr_registry *r
     found_in_faulty(record_creates, "what lives in its slot");
     found_in_faulty(record_noisy_init, "the `init` of a spawn from");
     found_in_faulty(post_damage, "an event posted by");
+}
+
+static void an_init_that_changes_another_entity_is_blamed(fr_registry *r) {
+    units[7] = create_health(r, 0);
+    const fr_system_vtable spawners[] = {{"first", .update = spawn_and_add},
+                                         {"second", .update = spawn_and_add}};
+    for (size_t count = 1; count <= 2; count++) {
+        fr_verify_desc desc = {.ticks = 3};
+        const fr_pipeline_desc pipeline = {.systems = {spawners, count > 1 ? spawners + 1 : NULL},
+                                           .simulation = true};
+        assert_ok(fr_pipeline_register(r, &pipeline, FR_APPEND, &desc.pipeline));
+        fr_desync desync;
+        assert_ok(fr_pipeline_verify(r, &desc, &desync));
+        assert_non_null(strstr(desync.text, count == 1 ? "the `init` of a spawn from the update"
+                                                       : "the `init` of a spawn at the sync"));
+        assert_int_equal(desync.system.value != 0, count == 1);
+        assert_ok(fr_pipeline_unregister(r, desc.pipeline));
+    }
 }
 
 static void create_rows(const fr_view *view, void *context) {
@@ -271,6 +299,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(writes_are_found_before_they_spread),
         TEST(what_waits_for_the_sync_point_is_traced_to_its_system),
+        TEST(an_init_that_changes_another_entity_is_blamed),
         TEST(a_create_in_a_pass_is_found_though_the_handles_agree),
         TEST(a_callback_is_traced_to_its_owner),
         TEST(faults_outside_hooks_are_placed),

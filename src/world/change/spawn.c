@@ -16,6 +16,7 @@ void fr_spawn_init(fr_world *world, const fr_spawn *spawn, fr_view view) {
     fr_scope outer;
     fr_scope *scope = fr_scope_enter(world->env, &outer, FR_IN_ITERATION);
     scope->caller.dt = spawn->dt;
+    scope->caller.author = spawn->author;
     spawn->init(&view, spawn->context);
     fr_after_callback_into(scope, &world->failure);
     fr_scope_leave(scope, &outer);

@@ -11,6 +11,7 @@ typedef struct fr_spawn {
     void *context;
     float dt;
     bool owns_values; /* whether they were made by `copy`, and so must be destroyed */
+    uint64_t author;  /* of `init`: see fr_caller */
     size_t stride;    /* from one entity's values to the next's; 0 if all get the same */
 } fr_spawn;
 
