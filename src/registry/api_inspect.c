@@ -1,5 +1,6 @@
 /* Questions about structure: entities, their relatives, archetypes. */
 #include "registry/call.h"
+#include "stores/hierarchy/parents.h"
 #include "world/storage/archetypes.h"
 #include "world/storage/sparse.h"
 
@@ -94,8 +95,12 @@ bool fr_component_get(const fr_registry *registry, fr_type type, fr_component_de
 }
 
 size_t fr_component_count(const fr_registry *registry, fr_type type) {
-    const fr_component *component = held_component(registry, type, __func__);
-    return component != NULL ? fr_component_holders(component) : 0;
+    if (!fr_may_ask(registry, FR_DRIVER_CALL, __func__)) {
+        return 0;
+    }
+    const fr_component *component = fr_component_of(&registry->components, type);
+    return component != NULL && component->held ? fr_component_holders(component)
+                                                : fr_count_as_links(&registry->hierarchy, type);
 }
 
 /* Keeps the `capacity` first names, of `count` so far. */

@@ -364,6 +364,16 @@ static void first_use_may_come_while_a_child_is_destroyed(fr_registry *r) {
     assert_int_equal(fr_entity_parent(r, heir), root);
 }
 
+static void children_are_counted_before_anything_names_the_type(fr_registry *r) {
+    const fr_entity root = create_health(r, 0);
+    assert_ok(fr_entity_set_parent(r, create_health(r, 1), root));
+    assert_ok(fr_entity_set_parent(r, create_health(r, 2), root));
+    assert_int_equal(fr_component_count(r, FR_ID(fr_parent)), 2);
+    assert_int_equal(fr_component_count(r, FR_ID(Score)), 0);
+    assert_int_equal(fr_query_count(FR_QUERY(r, FR_WITH(fr_parent))), 2);
+    assert_int_equal(fr_component_count(r, FR_ID(fr_parent)), 2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(filters_and_logs_follow_the_links),
@@ -375,6 +385,7 @@ int main(void) {
         TEST(naming_it_changes_nothing_else),
         TEST(a_first_use_that_fails_is_tried_again),
         TEST(first_use_may_come_while_a_child_is_destroyed),
+        TEST(children_are_counted_before_anything_names_the_type),
     };
     return RUN_SUITE(tests);
 }

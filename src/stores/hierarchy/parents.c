@@ -58,6 +58,15 @@ bool fr_parents_adopt(fr_store *store, fr_component *component) {
     return true;
 }
 
+size_t fr_count_as_links(const fr_hierarchy *hierarchy, fr_type type) {
+    const fr_type_entry *entry = fr_type_entry_of(type);
+    size_t count = 0;
+    for (size_t id = 1; entry != NULL && entry->is_parent && id < hierarchy->nodes.count; id++) {
+        count += hierarchy->nodes.items[id].parent != 0;
+    }
+    return count;
+}
+
 bool fr_parents_keep(fr_hierarchy *hierarchy) {
     fr_type type = hierarchy->parents != NULL ? hierarchy->parents->type->id : 0;
     return (type != 0 || fr_type_intern(FR_PARENT_NAME, sizeof(fr_parent), _Alignof(fr_parent),

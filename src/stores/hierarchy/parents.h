@@ -16,6 +16,9 @@ static inline bool fr_has_as_link(const fr_hierarchy *hierarchy, fr_entity entit
            fr_node_at(hierarchy, fr_node_id_of(entity)).parent != 0;
 }
 
+/* How many entities have the type in that way. It walks all nodes. */
+size_t fr_count_as_links(const fr_hierarchy *hierarchy, fr_type type);
+
 /* Starts keeping the values, unless they are kept. False if there is no memory. */
 bool fr_parents_keep(fr_hierarchy *hierarchy);
 
