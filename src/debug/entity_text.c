@@ -41,21 +41,61 @@ static void find_destroy(void *context, fr_link *entry, fr_order order) {
     }
 }
 
+typedef struct parent_search {
+    fr_entity child;
+    fr_entity parent;
+    fr_order order; /* of the change that gave it */
+} parent_search;
+
+static void find_parent(void *context, fr_link *entry, fr_order order) {
+    parent_search *job = context;
+    const fr_command *command = (const fr_command *)entry;
+    if (command->entity != job->child || fr_order_precedes(order, job->order)) {
+        return;
+    }
+    const fr_command_type *kind = fr_command_kind(command);
+    if (kind == &fr_set_parent_command || kind == &fr_join_tree_command) {
+        *job = (parent_search){job->child, fr_extra_of(command)->other, order};
+    }
+    for (size_t i = 0; i < command->value_count; i++) {
+        if (fr_type_entry_of(command->values[i].type)->is_parent) {
+            *job = (parent_search){job->child, fr_parent_in(&command->values[i]), order};
+        }
+    }
+}
+
+/* In the order of applying within each lane. An observer may be asking, amid a sync point. */
+static void visit_changes(const fr_recorder *recorder,
+                          void (*visit)(void *context, fr_link *entry, fr_order order), void *job) {
+    for (fr_link *link = recorder->applying != NULL ? recorder->applying->next : NULL; link != NULL;
+         link = link->next) {
+        visit(job, link, (fr_order){0});
+    }
+    fr_journal_each(&recorder->changes, visit, job);
+}
+
+/* The one that it will have when the destroys are applied, which go last. */
+static fr_entity parent_to_be(fr_registry *registry, fr_entity child) {
+    parent_search job = {child, .parent = fr_entity_parent(registry, child)};
+    visit_changes(&registry->recorder, find_parent, &job);
+    return fr_is_alive(&registry->entities, job.parent) ? job.parent : FR_NO_ENTITY;
+}
+
 bool fr_waiting_find(fr_waiting *waiting, fr_registry *registry, fr_entity entity) {
     search job = {waiting, registry, entity, true};
     const fr_recorder *recorder = &registry->recorder;
     if (!fr_is_alive(&registry->entities, entity)) {
         return true;
     }
-    /* An observer may be asking, in the middle of a sync point. */
-    for (fr_link *link = recorder->applying != NULL ? recorder->applying->next : NULL; link != NULL;
-         link = link->next) {
-        find_change(&job, link, (fr_order){0});
-    }
-    fr_journal_each(&recorder->changes, find_change, &job);
-    for (; job.entity != FR_NO_ENTITY && waiting->doomed == FR_NO_ENTITY;
-         job.entity = fr_entity_parent(registry, job.entity)) {
+    visit_changes(recorder, find_change, &job);
+    /* Recorded links may form a cycle, which then leads back to a marked entity. */
+    fr_entity marked = FR_NO_ENTITY;
+    for (size_t steps = 1;
+         job.entity != FR_NO_ENTITY && job.entity != marked && waiting->doomed == FR_NO_ENTITY;
+         steps++) {
         fr_journal_each(&recorder->destroys, find_destroy, &job);
+        marked = (steps & (steps - 1)) == 0 ? job.entity : marked;
+        job.entity = parent_to_be(registry, job.entity);
     }
     return job.complete;
 }

@@ -80,6 +80,8 @@ static void record_and_look(fr_registry *r, void *context) {
     verify_ok(FR_REMOVE(r, unit, Frozen));
     verify_ok(fr_entity_set_parent(r, unit, made));
     verify_ok(fr_entity_destroy(r, fr_entity_parent(r, unit)));
+    verify(strstr(printed(r, unit), "ancestor") == NULL);
+    verify_ok(fr_entity_destroy(r, made));
     verify_text(
         explained(FR_QUERY(r, FR_READ(Score), FR_WITHOUT(Frozen)), unit),
         "entity #0.1 does not match query \"read Score, without Frozen\"\n"
@@ -89,7 +91,7 @@ static void record_and_look(fr_registry *r, void *context) {
         "  waiting for a sync point: fr_entity_add(Score {value: 1})\n"
         "  waiting for a sync point: fr_entity_remove(Frozen)\n"
         "  waiting for a sync point: fr_entity_set_parent(#2.1)\n"
-        "  waiting for a sync point: fr_entity_destroy() of its ancestor #1.1\n");
+        "  waiting for a sync point: fr_entity_destroy() of its ancestor #2.1\n");
     verify(strstr(printed(r, fr_entity_parent(r, unit)), "fr_entity_destroy()\n") != NULL);
     verify(!FR_HAS(r, unit, Score));
 }
@@ -109,6 +111,22 @@ static void recorded_changes_show_in_program_order(fr_registry *r) {
     assert_ok(fr_observer_register(r, &desc, NULL));
     assert_ok(run_in(r, PLACE_HOOK, record_and_look, &unit));
     assert_int_equal(calls, 1);
+}
+
+static void record_links(fr_registry *r, void *context) {
+    const fr_entity *units = context;
+    const fr_entity child = FR_CREATE(r, FR_VALUE(fr_parent, {units[0]}));
+    verify_ok(fr_entity_set_parent(r, units[1], units[2]));
+    verify_ok(fr_entity_set_parent(r, units[2], units[1]));
+    verify_ok(fr_entity_destroy(r, units[0]));
+    verify(strstr(printed(r, child), "of its ancestor #0.1") != NULL);
+    verify(strstr(printed(r, units[1]), "ancestor") == NULL);
+    verify_ok(fr_entity_set_parent(r, units[2], FR_NO_ENTITY));
+}
+
+static void ancestors_are_those_that_the_recorded_links_give(fr_registry *r) {
+    fr_entity units[] = {create_health(r, 0), create_health(r, 1), create_health(r, 2)};
+    assert_fails(run_in(r, PLACE_HOOK, record_links, units), FR_ERROR_ARGUMENT, "dropped");
 }
 
 static void record_each_kind(fr_registry *r, void *context) {
@@ -372,6 +390,7 @@ int main(void) {
         TEST(an_entity_prints_whole),
         TEST(handles_without_an_entity_say_why),
         TEST(recorded_changes_show_in_program_order),
+        TEST(ancestors_are_those_that_the_recorded_links_give),
         TEST(a_recorded_change_prints_as_the_call_that_made_it),
         TEST(every_reason_is_given),
         TEST(filters_are_answered_for_each_reader),
