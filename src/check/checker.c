@@ -175,6 +175,10 @@ void fr_checker_after_description(fr_checker *checker, fr_type type) {
     fr_findings_tell(checker);
 }
 
+void fr_checker_after_load(fr_checker *checker, const fr_scope *scope) {
+    fr_requests_note_prefabs(checker, scope);
+}
+
 void fr_checker_after_hash(fr_checker *checker) {
     fr_descriptions_check_hashed(checker);
     fr_findings_tell(checker);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "check/descriptions.h"
 #include "check/findings.h"
+#include "world/field/print.h"
 #include "world/storage/values.h"
 
 /* Past either, a lane's loans are compared early. */
@@ -92,18 +93,16 @@ static fr_entity entity_of_value(const fr_checker *checker, const fr_loan *loan,
 
 static void note_const_write(fr_checker *checker, const fr_loan *loan, fr_entity entity) {
     const fr_type_entry *type = loan->component->type;
-    char whose[48] = "the resource";
-    if (entity != FR_NO_ENTITY) {
-        fr_text text = fr_text_over(whose, sizeof whose);
-        fr_text_add(&text, "entity %u's", fr_index_of(entity));
-    }
+    const bool is_resource = entity == FR_NO_ENTITY;
     fr_finding_note(checker, FR_CHECK_CONST_WRITE, type->id, loan->author,
-                    "%s %s was written through a const pointer, so snapshots and change filters "
-                    "miss it; use %s",
-                    whose, type->name,
-                    entity == FR_NO_ENTITY ? "FR_RESOURCE_MUT"
-                    : loan->from_view      ? "FR_WRITE, and FR_COLUMN_MUT or FR_ROW_MUT"
-                                           : "FR_GET_MUT");
+                    "the %s %s%s was written through a const pointer, so snapshots and change "
+                    "filters miss it; use %s",
+                    type->name, is_resource ? "resource" : "of entity ",
+                    is_resource ? "" : fr_label_of(checker->world->entities, entity).text,
+                    is_resource ? "FR_RESOURCE_MUT"
+                    : loan->from_view
+                        ? "FR_WRITE, and FR_COLUMN_MUT or FR_ROW_MUT"
+                        : "FR_GET_MUT, or from a pass post an event whose listener does");
 }
 
 static void compare_loan(fr_checker *checker, const fr_open_loan *open, const char *copy) {

@@ -6,6 +6,7 @@
 #include "stores/resources.h"
 #include "world/change/command_types.h"
 #include "world/field/layout.h"
+#include "world/field/print.h"
 #include "world/storage/values.h"
 
 /* ---- Replacing a value ---- */
@@ -158,10 +159,21 @@ static void check_children(fr_checker *checker, fr_new_parent parent) {
         if (!is_prefab(checker, fr_node_entity(hierarchy, id))) {
             fr_finding_note(
                 checker, FR_CHECK_PREFAB_CHILD, 0, parent.author,
-                "entity %u is attached under the prefab %u but is no prefab itself, so "
+                "entity %s is attached under the prefab %s but is no prefab itself, so "
                 "queries see it; call fr_prefab_make on it, or attach it to an instance",
-                id - 1, fr_index_of(parent.entity));
+                fr_label_of(checker->world->entities, fr_node_entity(hierarchy, id)).text,
+                fr_label_of(checker->world->entities, parent.entity).text);
             return;
+        }
+    }
+}
+
+void fr_requests_note_prefabs(fr_checker *checker, const fr_scope *scope) {
+    const fr_hierarchy *hierarchy = checker->hierarchy;
+    for (fr_node_id id = 1; id < hierarchy->nodes.count; id++) {
+        if (fr_node_at(hierarchy, id).first_child != 0 &&
+            is_prefab(checker, fr_node_entity(hierarchy, id))) {
+            note_parent(checker, scope, fr_node_entity(hierarchy, id));
         }
     }
 }

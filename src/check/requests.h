@@ -9,6 +9,8 @@
  * `waits` says that it will be recorded. */
 void fr_requests_check(fr_checker *checker, const fr_scope *scope, const fr_request *request,
                        bool waits);
+/* For the driver, after a load, which may have given any prefab a child. */
+void fr_requests_note_prefabs(fr_checker *checker, const fr_scope *scope);
 /* For the driver: looks at the children of the entities that have gained some, or became prefabs.
  * It waits for the recorded changes, as a child may be attached first and tagged afterwards. */
 void fr_requests_check_prefabs(fr_checker *checker, const fr_scope *scope);

@@ -29,14 +29,22 @@ void fr_roles_check_read(fr_checker *checker, const fr_scope *scope, fr_type typ
     }
 }
 
-void fr_roles_check_write(fr_checker *checker, const fr_scope *scope, fr_type type) {
+/* A new entity takes a handle even if its types are local, and the library's types cannot be. */
+static void check_write(fr_checker *checker, const fr_scope *scope, fr_type type, bool makes) {
     if (!is_local_type(checker, type) && acts_as(checker, scope, false)) {
+        const fr_type_entry *entry = fr_type_entry_of(type);
         fr_finding_note(checker, FR_CHECK_PRESENTER_WRITE, type, scope->caller.author,
-                        "a presenting system changes %s, which is part of the simulation, so peers "
-                        "and replays will differ; make the type local, move the system to a "
-                        "simulation pipeline, or declare the type as input with fr_check_silence",
-                        fr_type_name(type));
+                        "a presenting system %s %s, which is part of the simulation, so peers and "
+                        "replays will differ; %smove the system to a simulation pipeline, or if "
+                        "all peers do this alike, declare the type as input with fr_check_silence",
+                        makes ? "makes an entity with" : "changes", entry->name,
+                        makes || entry->is_parent || entry->hides != 0 ? ""
+                                                                       : "make the type local, ");
     }
+}
+
+void fr_roles_check_write(fr_checker *checker, const fr_scope *scope, fr_type type) {
+    check_write(checker, scope, type, false);
 }
 
 /* The lock keeps the subscriptions from being freed. */
@@ -80,17 +88,21 @@ void fr_roles_check_query(fr_checker *checker, const fr_scope *scope, const fr_q
     }
 }
 
-/* A new entity takes a handle whatever its types, so only input may be made. */
+/* A new entity takes a handle whatever its types, so only input may be made. A copy of another
+ * entity is more than the values that it is given. */
 void fr_roles_check_request(fr_checker *checker, const fr_scope *scope, const fr_request *request) {
     const fr_command_type *type = request->type;
-    if (type == &fr_lapsed_add_command || !acts_as(checker, scope, false)) {
+    if (type == &fr_lapsed_add_command || (request->spawn != NULL && request->spawn->count == 0) ||
+        !acts_as(checker, scope, false)) {
         return;
     }
+    const bool makes = type->subject == FR_SUBJECT_MADE || type->subject == FR_SUBJECT_GIVEN ||
+                       type->values == FR_VALUES_COPIED;
     bool named = type == &fr_add_command || type == &fr_remove_command ||
                  type == &fr_set_resource_command || type == &fr_remove_resource_command;
-    for (size_t i = 0; i < request->value_count; i++) {
+    for (size_t i = 0; !(makes && type->has_other) && i < request->value_count; i++) {
         named |= !is_local_type(checker, request->values[i].type);
-        fr_roles_check_write(checker, scope, request->values[i].type);
+        check_write(checker, scope, request->values[i].type, makes);
     }
     if (!named) {
         fr_finding_note(checker, FR_CHECK_PRESENTER_WRITE, 0, scope->caller.author,

@@ -30,9 +30,10 @@ void fr_vacancies_search(fr_checker *checker, const fr_scope *scope, size_t most
             fr_poison_fill(place->value, component->size, component);
             fr_finding_note(checker, FR_CHECK_KEPT_POINTER, component->type->id,
                             scope->caller.author,
-                            "a pointer to entity %u's %s was kept after that was removed, and then "
+                            "a pointer to the %s of the entity with index %u was kept after that "
+                            "was removed, and then "
                             "written through; keep the entity, and get the pointer again",
-                            place->index, component->type->name);
+                            component->type->name, place->index);
         }
     }
 }

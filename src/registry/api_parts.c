@@ -33,14 +33,9 @@ static fr_result save_listed(const fr_part *part, part_request request, fr_bytes
     return result;
 }
 
-/* To a checked registry, taking a part away is as good as destroying it. */
 static void begin_removal(const fr_call *call, const fr_entity *roots) {
-    if (fr_call_is_checked(call)) {
-        const fr_command_type removal = {.call = call->name};
-        fr_checker_request(call->registry->checker, call->scope, &(fr_request){.type = &removal},
-                           true);
-        fr_call_before_changes(call, roots);
-    }
+    fr_call_note_change(call);
+    fr_call_before_changes(call, roots);
 }
 
 static fr_result save_part(fr_registry *registry, part_request request, fr_bytes *bytes,
@@ -109,6 +104,7 @@ fr_result fr_part_stream_in(fr_registry *registry, const void *data, size_t size
     if (!fr_call_begin(&call, registry, FR_SYNCED_CALL, __func__)) {
         return fr_last_error();
     }
+    fr_call_note_change(&call);
     fr_call_begin_load(&call, data);
     return fr_call_end_load(&call, fr_load_bytes(return_for(&call, desc), data, size));
 }
@@ -119,6 +115,7 @@ fr_result fr_part_stream_in_file(fr_registry *registry, const char *path,
     if (!fr_call_begin(&call, registry, FR_SYNCED_CALL, __func__)) {
         return fr_last_error();
     }
+    fr_call_note_change(&call);
     fr_call_begin_load(&call, path);
     return fr_call_end_load(&call, fr_load_file(return_for(&call, desc), path));
 }
@@ -198,6 +195,7 @@ static fr_result hand_over(fr_registry *from, fr_handover handover, fr_registry 
     if (handover.moves) {
         begin_removal(&calls[0], handover.roots);
     }
+    fr_call_note_change(&calls[1]);
     fr_call_begin_load(&calls[1], NULL);
     const fr_result result = load_handover(&from->world, handover, &calls[1]);
     fr_call_end_load(&calls[1], FR_OK);

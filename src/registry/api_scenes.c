@@ -109,6 +109,7 @@ fr_result fr_scene_unload(fr_registry *registry, const char *name) {
     if (!fr_call_begin(&call, registry, FR_SYNCED_CALL, __func__)) {
         return fr_last_error();
     }
+    fr_call_note_change(&call);
     fr_call_begin_load(&call, name);
     return fr_call_end_load(&call, fr_scene_unload_named(stage_of(registry), name));
 }

@@ -178,8 +178,17 @@ fr_result fr_call_run_steps_after(fr_call *call, fr_result result) {
     return result;
 }
 
+void fr_call_note_change(const fr_call *call) {
+    if (fr_call_is_checked(call)) {
+        const fr_command_type change = {.call = call->name};
+        fr_checker_request(call->registry->checker, call->scope, &(fr_request){.type = &change},
+                           true);
+    }
+}
+
 fr_result fr_call_end_load(fr_call *call, fr_result raised) {
     if (fr_call_is_checked(call)) {
+        fr_checker_after_load(call->registry->checker, call->scope);
         call->registry->checker->loads--;
     }
     return fr_call_end(call, raised);

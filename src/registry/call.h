@@ -175,6 +175,9 @@ FR_INLINE void fr_call_before_changes(const fr_call *call, const void *argument)
     }
 }
 
+/* Tells a checked registry of a structural change that is no request. */
+void fr_call_note_change(const fr_call *call);
+
 /* Around the work of a load. The first is as fr_call_before_changes, and the second ends the call.
  */
 static inline void fr_call_begin_load(const fr_call *call, const void *argument) {

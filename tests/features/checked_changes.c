@@ -285,9 +285,30 @@ static void a_live_entity_under_a_prefab_is_reported(fr_registry *registry) {
     registry = open_with_prefab();
     assert_ok(fr_entity_set_parent(registry, create_health(registry, 3), prefab));
     assert_int_equal(fr_query_count(health_query(registry)), 1);
-    assert_found(FR_CHECK_PREFAB_CHILD, "entity 2", "prefab 0", "fr_prefab_make");
+    assert_found(FR_CHECK_PREFAB_CHILD, "entity #2.1", "prefab #0.1", "fr_prefab_make");
     run_hook(open_with_prefab(), create_under_prefab);
     assert_found(FR_CHECK_PREFAB_CHILD, "\"suspect\"");
+}
+
+static void a_load_under_a_prefab_is_reported(fr_registry *registry) {
+    static const char scene[] = "{\"entities\": [{\"name\": \"stray\"}]}";
+    registry = open_with_prefab();
+    assert_ok(fr_scene_load(registry, scene, sizeof scene - 1, &(fr_scene_desc){.parent = prefab}));
+    assert_ok(fr_registry_update(registry, 0));
+    assert_found(FR_CHECK_PREFAB_CHILD, "stray");
+
+    registry = reopen_checked();
+    prefab = create_health(registry, 1);
+    const fr_entity child = FR_CREATE(registry, FR_VALUE(fr_parent, {prefab}));
+    fr_bytes part;
+    assert_ok(fr_part_stream_out(registry, &child, 1, &part));
+    assert_ok(fr_prefab_make(registry, prefab));
+    assert_ok(fr_registry_update(registry, 0));
+    assert_nothing_found();
+    assert_ok(fr_part_stream_in(registry, part.data, part.size, NULL));
+    fr_bytes_release(registry, &part);
+    assert_ok(fr_registry_update(registry, 0));
+    assert_found(FR_CHECK_PREFAB_CHILD, "entity #1.1");
 }
 
 static void extend_prefab(fr_registry *registry, void *self, float dt) {
@@ -318,6 +339,7 @@ int main(void) {
         TEST(what_is_owned_may_be_a_number),
         TEST(a_value_that_owns_something_else_is_not),
         TEST(a_live_entity_under_a_prefab_is_reported),
+        TEST(a_load_under_a_prefab_is_reported),
         TEST(extending_a_prefab_or_an_instance_is_not),
     };
     shelves = calloc(3, sizeof *shelves);

@@ -68,12 +68,12 @@ static const fr_system_vtable healer = {"healer", .update = heal};
 static void a_const_write_names_its_system_even_after_an_honest_writer(fr_registry *registry) {
     registry = open_with_hero();
     run_systems(registry, &healer, &(fr_system_vtable){"cheat", .update = cheat_in_pass});
-    assert_found(FR_CHECK_CONST_WRITE, "entity 300's Health", "\"cheat\"", "FR_COLUMN_MUT");
+    assert_found(FR_CHECK_CONST_WRITE, "Health of entity #300.1", "\"cheat\"", "FR_COLUMN_MUT");
     assert_int_equal(health_of(registry, hero), 306);
 
     registry = open_with_hero();
     run_systems(registry, &healer, &(fr_system_vtable){"cheat", .update = cheat_by_get});
-    assert_found(FR_CHECK_CONST_WRITE, "entity 300's Health", "\"cheat\"", "FR_GET_MUT");
+    assert_found(FR_CHECK_CONST_WRITE, "Health of entity #300.1", "\"cheat\"", "FR_GET_MUT");
 }
 
 static void each_way_to_read_is_watched(fr_registry *registry) {

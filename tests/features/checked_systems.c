@@ -85,6 +85,86 @@ static void a_presenter_that_changes_the_simulation_is_reported(fr_registry *reg
     }
 }
 
+static fr_registry *other;
+
+static void make_or_bring(fr_registry *registry, void *self, float dt) {
+    (void)self, (void)dt;
+    switch (deed) {
+    case 0:
+        verify_ok(fr_scene_unload(registry, "level"));
+        break;
+    case 1:
+        verify_ok(fr_part_stream_in(registry, saved.data, saved.size, NULL));
+        break;
+    case 2:
+        verify_ok(fr_part_copy(other, (fr_entity[]){create_health(other, 0)}, 1, registry, NULL));
+        break;
+    case 3:
+        fr_entity_clone(registry, hero, (fr_value[]){FR_ZERO(Score)}, 1);
+        break;
+    case 4:
+        create_health(registry, 0);
+        break;
+    case 5:
+        verify_ok(fr_entity_set_enabled(registry, hero, false));
+        break;
+    case 6:
+        FR_CREATE(registry, FR_ZERO(Score));
+        verify_ok(FR_SPAWN(registry, 0, FR_ZERO(Health)));
+        break;
+    default:
+        return;
+    }
+    deed = -1;
+}
+
+static void only_input_may_come_from_a_presenter_and_the_advice_fits(fr_registry *registry) {
+    static const char *const named[] = {"fr_scene_unload",
+                                        "fr_part_stream_in",
+                                        "fr_part_copy",
+                                        "fr_entity_clone",
+                                        "entity with Health, which is part of the simulation, so "
+                                        "peers and replays will differ; move",
+                                        "differ; move",
+                                        NULL};
+    for (size_t i = 0; i < COUNT_OF(named); i++) {
+        registry = open_game();
+        other = fr_registry_create(&(fr_registry_desc){.thread_count = 1});
+        assert_ok(fr_scene_load(registry, "{}", 2, &(fr_scene_desc){.name = "level"}));
+        assert_ok(
+            fr_part_stream_out(registry, (fr_entity[]){create_health(registry, 0)}, 1, &saved));
+        assert_ok(fr_check_silence(registry, FR_CHECK_PRESENTER_WRITE, FR_ID(Score), NULL));
+        deed = (int)i;
+        play(registry, NULL, make_or_bring);
+        fr_bytes_release(registry, &saved);
+        fr_registry_destroy(other);
+        if (named[i] != NULL) {
+            assert_found(FR_CHECK_PRESENTER_WRITE, named[i], "\"view\"");
+        }
+        assert_nothing_found();
+    }
+}
+
+static void read_glow_in_view(const fr_view *view, void *context) {
+    (void)context;
+    verify(FR_GET(view->registry, hero, Glow) != NULL);
+}
+
+static void spawn_reader(fr_registry *registry, void *self, float dt) {
+    (void)self, (void)dt;
+    const fr_spawn_desc desc = {.count = 1, .init = read_glow_in_view};
+    verify_ok(deed == 0 ? fr_entity_spawn(registry, &desc)
+                        : fr_prefab_spawn(registry, hero, &desc));
+}
+
+static void the_init_of_a_spawn_counts_for_the_system_that_recorded_it(fr_registry *registry) {
+    (void)registry;
+    for (deed = 0; deed < 2; deed++) {
+        play(open_game(), spawn_reader, NULL);
+        assert_found(FR_CHECK_LOCAL_READ, "Glow", "\"rules\"");
+    }
+}
+
 static void listen_once(fr_registry *registry, void *self, float dt) {
     (void)self, (void)dt;
     if (deed++ == 0) {
@@ -309,6 +389,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_presenter_that_changes_the_simulation_is_reported),
         TEST(a_presenters_event_may_not_reach_the_simulation),
+        TEST(only_input_may_come_from_a_presenter_and_the_advice_fits),
+        TEST(the_init_of_a_spawn_counts_for_the_system_that_recorded_it),
         TEST(local_types_input_restores_and_loads_are_spared),
         TEST(a_simulation_system_that_reads_a_local_type_is_reported),
         TEST(one_that_only_writes_it_or_monitors_is_not),

@@ -1,4 +1,5 @@
 #include "world/change/part.h"
+#include "world/field/print.h"
 
 #include <stdlib.h>
 
@@ -169,9 +170,8 @@ void fr_part_destroy(const fr_part *part, const fr_heir *heir) {
 fr_result fr_change_discard(fr_world *world, fr_entity entity) {
     const fr_away_part *part = fr_away_part_of(world->entities, entity);
     if (part == NULL) {
-        return fr_raise(FR_ERROR_STALE,
-                        "entity %u (generation %u) is not away; ask fr_entity_away first",
-                        fr_index_of(entity), (uint32_t)(entity >> 32));
+        return fr_raise(FR_ERROR_STALE, "entity %s is not away; ask fr_entity_away first",
+                        fr_label_of(world->entities, entity).text);
     }
     const fr_free_mark before = fr_destroy_begin(world);
     fr_away_discard(world->entities, part);

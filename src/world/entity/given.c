@@ -1,6 +1,7 @@
 #include "world/entity/given.h"
 
 #include "base/error.h"
+#include "world/field/print.h"
 
 static fr_result check_slot(const fr_entity_manager *entities, fr_entity entity) {
     const uint32_t index = fr_index_of(entity);
@@ -21,10 +22,13 @@ static fr_result check_slot(const fr_entity_manager *entities, fr_entity entity)
         return FR_OK;
     }
     const bool dying = index < entities->dying.count && entities->dying.items[index];
-    return fr_raise(FR_ERROR_EXISTS, "entity %u is alive, with generation %u; %s", index,
-                    record->generation,
-                    dying ? "its destroy is only recorded, so call fr_registry_execute_tasks first"
-                          : "destroy it first");
+    return fr_raise(
+        FR_ERROR_EXISTS, "entity %s is alive; %s",
+        fr_label_of(entities, fr_entity_at(entities, index)).text,
+        generation == record->generation ? "it was made before, so drop the repeated message"
+        : dying ? "its destroy is only recorded, so call fr_registry_execute_tasks first"
+                : "it has the same index, so destroy it first, and run a sync point if that is "
+                  "recorded");
 }
 
 /* False if there is no memory. */
