@@ -1590,6 +1590,7 @@ typedef struct fr_shape_ {
     struct fr_shape_ (*item)(void);
     char *(*items)(char *list, size_t *count);
     bool (*refill)(char *list, size_t count); /* with new items */
+    void (*swap)(char *list, char *other);
     fr_result (*read)(void *context, void *member, const fr_json *json);
     fr_result (*write)(void *context, const void *member, fr_json_writer *writer);
 } fr_shape_;
@@ -2649,6 +2650,9 @@ template <typename T> fr_shape_ shape_of() {
                 reinterpret_cast<T *>(list)->clear();
                 reinterpret_cast<T *>(list)->resize(count);
             });
+        };
+        shape.swap = [](char *list, char *other) noexcept {
+            std::swap(*reinterpret_cast<T *>(list), *reinterpret_cast<T *>(other));
         };
     } else if constexpr (std::is_enum_v<T>) {
         if (fr_in_c_<T>::known.described) {

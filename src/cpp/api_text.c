@@ -15,29 +15,19 @@ static fr_shape_ element_of(const fr_shape_ *array) {
     return element;
 }
 
-/* A text that leaves part of a struct out must not keep what an earlier one gave it. */
-static void renew_structs(const fr_shape_ *shape, char *value) {
-    const fr_component_desc *hooks = &fr_class_of(fr_type_entry_of(shape->field.type))->hooks;
-    for (size_t i = 0; i < shape->field.count; i++) {
-        hooks->destroy(hooks->context, value + i * shape->field.size);
-        hooks->construct(hooks->context, value + i * shape->field.size);
-    }
-}
-
-static fr_result read_shape(const fr_shape_ *shape, char *value, const fr_json *json);
-
 static fr_result read_items(const fr_shape_ *item, char *items, const fr_json *json) {
     fr_result result = FR_OK;
     for (fr_json each = fr_json_first(json); result == FR_OK && each.kind != 0;
          each = fr_json_next(&each), items += item->field.size * item->field.count) {
-        result = read_shape(item, items, &each);
+        result = fr_shape_read_(item, items, &each);
     }
     return result;
 }
 
-static fr_result read_shape(const fr_shape_ *shape, char *value, const fr_json *json) {
+/* A list is replaced. A struct or an array keeps what the text leaves out. */
+fr_result fr_shape_read_(const fr_shape_ *shape, void *member, const fr_json *json) {
     if (!is_walked(shape)) {
-        return fr_json_read(json, &shape->field, value);
+        return fr_json_read(json, &shape->field, member);
     }
     if (json->kind != fr_shape_json_kind(shape)) {
         return fr_json_refuse(json, fr_shape_json_kind(shape) == FR_JSON_STRING
@@ -47,11 +37,11 @@ static fr_result read_shape(const fr_shape_ *shape, char *value, const fr_json *
     if (shape->field.count > 1) {
         const fr_shape_ element = element_of(shape);
         return json->count <= shape->field.count
-                   ? read_items(&element, value, json)
+                   ? read_items(&element, member, json)
                    : fr_json_refuse(json, "this has more items than the array; drop some");
     }
     char *items = NULL;
-    const fr_result result = fr_shape_refill(shape, value, json->count, &items);
+    const fr_result result = fr_shape_refill(shape, member, json->count, &items);
     if (result != FR_OK || json->count == 0) {
         return result;
     }
@@ -61,16 +51,6 @@ static fr_result read_shape(const fr_shape_ *shape, char *value, const fr_json *
     }
     const fr_shape_ item = shape->item();
     return read_items(&item, items, json);
-}
-
-fr_result fr_shape_read_(const fr_shape_ *shape, void *member, const fr_json *json) {
-    if (!fr_shape_is_list(shape)) {
-        renew_structs(shape, member);
-    }
-    for (size_t i = 0; fr_shape_is_list(shape) && i < shape->field.count; i++) {
-        shape->refill((char *)member + i * shape->field.size, 0);
-    }
-    return read_shape(shape, member, json);
 }
 
 fr_result fr_shape_write_(const fr_shape_ *shape, const void *member, fr_json_writer *writer) {

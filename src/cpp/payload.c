@@ -107,14 +107,20 @@ typedef struct unread {
     const char *bytes;
     size_t size;
     const char *member; /* for messages */
+    bool skips;         /* what does not suit its member, which then keeps its default */
+    bool unsuited;      /* whether that is why reading has stopped */
 } unread;
 
-static fr_result refuse_payload(const unread *in, const char *fault) {
-    return fr_raise(FR_ERROR_FORMAT, "the member `%s` %s", in->member, fault);
+static fr_result refuse_change(unread *in, const char *fault) {
+    in->unsuited = true;
+    return in->skips ? FR_ERROR_FORMAT
+                     : fr_raise(FR_ERROR_FORMAT, "the member `%s` %s, or set skip_unknown",
+                                in->member, fault);
 }
 
 static fr_result cut_short(const unread *in) {
-    return refuse_payload(in, "is corrupt in the save; load another copy of it");
+    return fr_raise(FR_ERROR_FORMAT,
+                    "the member `%s` is corrupt in the save; load another copy of it", in->member);
 }
 
 /* NULL if there are fewer. */
@@ -135,7 +141,8 @@ static bool take_number(unread *in, size_t size, uint32_t *number) {
 
 static fr_result get_array(unread *in, const fr_shape_ *shape, places at);
 
-/* One that the type no longer has is passed over, and one that the save lacks stays as it is. */
+/* One that the type no longer has is passed over, and one that the save lacks stays as it is. One
+ * that is a field by now is read too. */
 static fr_result get_member(unread *in, fr_shapes all, places at) {
     const char *end = in->size > 0 ? memchr(in->bytes, '\0', in->size) : NULL;
     const char *name = end != NULL ? take_bytes(in, (size_t)(end - in->bytes) + 1, 1) : NULL;
@@ -144,9 +151,12 @@ static fr_result get_member(unread *in, fr_shapes all, places at) {
         name != NULL && take_number(in, sizeof length, &length) ? take_bytes(in, length, 1) : NULL;
     for (size_t i = 0; bytes != NULL && i < all.count; i++) {
         const fr_shape_ member = fr_shape_at(all, i);
-        if (is_in_payload(&member, at) && strcmp(member.field.name, name) == 0) {
-            unread own = {bytes, length, member.field.name};
+        if (member.field.kind != FR_FIELD_OMITTED && strcmp(member.field.name, name) == 0) {
+            unread own = {bytes, length, member.field.name, .skips = in->skips};
             const fr_result result = get_array(&own, &member, at);
+            if (own.unsuited && own.skips) {
+                return FR_OK;
+            }
             return result == FR_OK && own.size > 0 ? cut_short(&own) : result;
         }
     }
@@ -174,6 +184,9 @@ static fr_result get_lists(unread *in, const fr_shape_ *list, places at) {
         places items = {NULL, item.field.size * item.field.count, count, at.depth};
         result = fr_shape_refill(list, at.first + i * at.stride, count, &items.first);
         result = result == FR_OK && count > 0 ? get_array(in, &item, items) : result;
+        if (in->unsuited) {
+            list->refill(at.first + i * at.stride, 0);
+        }
     }
     return result;
 }
@@ -195,9 +208,10 @@ static fr_result get_numbers(unread *in, const fr_field *field, fr_field_kind ki
         }
         if (same) {
             fr_copy_value(at.first + i * at.stride, bytes, size);
-        } else if (!fr_number_convertible(&to, &from) ||
-                   !fr_number_convert(&to, at.first + i * at.stride, &from, bytes)) {
-            return refuse_payload(in, "cannot hold a value in the save exactly; widen it");
+        } else if ((!fr_number_convertible(&to, &from) ||
+                    !fr_number_convert(&to, at.first + i * at.stride, &from, bytes)) &&
+                   !in->skips) {
+            return refuse_change(in, "cannot hold a value in the save exactly; widen it");
         }
     }
     return FR_OK;
@@ -211,8 +225,7 @@ static fr_result get_element(unread *in, const fr_shape_ *shape, places at) {
         return cut_short(in);
     }
     if (fr_shape_is_list(shape) != (kind == LIST_KIND) || is_struct != (kind == FR_FIELD_STRUCT)) {
-        return refuse_payload(in,
-                              "was saved as another kind of thing; change it back, or rename it");
+        return refuse_change(in, "was saved as another kind of thing; change it back, rename it");
     }
     if (is_struct) {
         const fr_shapes all = fr_shapes_of(field->type);
@@ -227,23 +240,27 @@ static fr_result get_array(unread *in, const fr_shape_ *shape, places at) {
     if (!take_number(in, sizeof count, &count)) {
         return cut_short(in);
     }
-    if (count > shape->field.count) {
-        return refuse_payload(in, "is a shorter array than in the save; lengthen it");
-    }
+    const char *too_short = "is a shorter array than in the save; lengthen it";
     fr_result result = at.depth < FR_MAX_SHAPE_DEPTH ? FR_OK : fr_shape_too_deep(FR_ERROR_FORMAT);
     for (size_t i = 0; result == FR_OK && i < count; i++) {
-        result = get_element(in, shape, places_within(at, &shape->field, i));
+        result = i < shape->field.count
+                     ? get_element(in, shape, places_within(at, &shape->field, i))
+                     : refuse_change(in, too_short);
     }
     return result;
 }
 
 /* A type that owned nothing when it was saved has no bytes. */
-fr_result fr_payload_load(void *context, void *value, const void *bytes, size_t size) {
-    const fr_class *self = context;
-    unread in = {bytes, size, "(any)"};
+fr_result fr_payload_load_members(const fr_class *self, void *value, const void *bytes, size_t size,
+                                  bool skip_unknown) {
+    unread in = {bytes, size, "(any)", .skips = skip_unknown};
     const fr_result result =
         size > 0 ? get_members(&in, (fr_shapes){self->members, NULL, self->member_count},
                                (places){value, .count = 1})
                  : FR_OK;
     return result == FR_OK && in.size > 0 ? cut_short(&in) : result;
+}
+
+fr_result fr_payload_load(void *context, void *value, const void *bytes, size_t size) {
+    return fr_payload_load_members(context, value, bytes, size, false);
 }

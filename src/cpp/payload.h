@@ -3,9 +3,11 @@
 #ifndef FR_CPP_PAYLOAD_H
 #define FR_CPP_PAYLOAD_H
 
-#include "freyr.h"
+#include "world/type/class.h"
 
 fr_result fr_payload_save(void *context, const void *value, fr_writer *writer);
 fr_result fr_payload_load(void *context, void *value, const void *bytes, size_t size);
+fr_result fr_payload_load_members(const fr_class *self, void *value, const void *bytes, size_t size,
+                                  bool skip_unknown);
 
 #endif

@@ -261,7 +261,8 @@ static void each_filter_finds_a_lone_change_with_or_without_a_row(fr_registry *r
         make_sparse(r);
         assert_ok(fr_component_register(r, &(fr_component_desc){FR_ID(Score), .sparse = true}));
         const fr_value values[] = {FR_ZERO(Burning), FR_ZERO(Score), FR_ZERO(Health)};
-        assert_ok(fr_entity_spawn(r, &(fr_spawn_desc){MANY, values, 2 + (size_t)has_row}));
+        assert_ok(
+            fr_entity_spawn(r, &(fr_spawn_desc){MANY, values, .value_count = 2 + (size_t)has_row}));
         fr_query *query = FR_QUERY(r, FR_CHANGED(Burning), FR_CHANGED(Score));
         assert_int_equal(rows_seen(query), MANY);
         for (size_t i = 0; i < COUNT_OF(changed); i++) {

@@ -97,6 +97,35 @@ static void descriptions_are_checked_and_copied(fr_registry *r) {
     assert_string_equal(desc.text_members->name, "counts");
 }
 
+/* Its one text member is ["a word", "a path"]. */
+typedef struct Order {
+    char word[8];
+    fr_entity target;
+} Order;
+FR_TYPE(Order);
+
+static fr_result read_order(void *context, void *member, const fr_json *json) {
+    (void)context;
+    const fr_json word = fr_json_first(json);
+    const fr_json path = fr_json_next(&word);
+    snprintf(((Order *)member)->word, sizeof(char[8]), "%s", word.text);
+    return fr_json_read(&path, &(fr_field){.kind = FR_FIELD_ENTITY}, &((Order *)member)->target);
+}
+
+static void a_reload_follows_the_paths_that_a_hook_has_read(fr_registry *r) {
+    const fr_text_member whole = {NULL, 0, FR_JSON_ARRAY, read_order, write_tally};
+    assert_ok(fr_layout_register(r, &(fr_layout_desc){FR_ID(Order), .text_members = &whole, 1}));
+#define ORDER_AMONG(entities) "{'resources': {'Order': ['go', 'gate']}, 'entities': [" entities "]}"
+    assert_ok(load(r, ORDER_AMONG("{'name': 'gate', 'id': '1'}, {'name': 'go', 'id': '2'}")));
+    FR_RESOURCE_MUT(r, Order)->word[0] = 'n';
+    assert_ok(reload(r, ORDER_AMONG("{'name': 'gate', 'id': '1'}, {'id': '2'}")));
+    assert_string_equal(FR_RESOURCE(r, Order)->word, "no");
+    const fr_entity before = FR_RESOURCE(r, Order)->target;
+    assert_ok(reload(r, ORDER_AMONG("{'id': '1'}, {'name': 'gate', 'id': '2'}")));
+    assert_int_not_equal(FR_RESOURCE(r, Order)->target, before);
+    assert_string_equal(fr_entity_name(r, FR_RESOURCE(r, Order)->target), "gate");
+}
+
 static void any_bytes_make_a_string(fr_registry *r) {
     FR_SET_RESOURCE(level_register(r), Title, {level_text("\xff\x01\"\xc3\xa9\xed\xb2\x80")});
     const char *text = json("{\n  'resources': {\n    'Title': "
@@ -167,6 +196,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(hooks_read_and_write_objects),
         TEST(descriptions_are_checked_and_copied),
+        TEST(a_reload_follows_the_paths_that_a_hook_has_read),
         TEST(any_bytes_make_a_string),
         TEST(constructed_types_are_made_and_moved_by_their_hooks),
     };

@@ -14,7 +14,7 @@
 typedef struct fr_token {
     uint32_t at;   /* in the text */
     uint32_t size; /* a string's or number's bytes, a container's items, or 1 for true */
-    /* How many tokens a container is made of. In a key it is 0, and for its reader to use. */
+    /* How many tokens a container is made of. In a string it is 0, and for its reader to use. */
     unsigned span : 29;
     unsigned kind : 3;
 } fr_token;

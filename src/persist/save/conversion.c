@@ -58,8 +58,8 @@ fr_result fr_conversion_refuse(const fr_conversion *conversion, const fr_field_p
                     chars, fault);
 }
 
-fr_result fr_conversion_refuse_enum(const fr_conversion *conversion, const fr_field_path *path,
-                                    const char *fault) {
+fr_result fr_conversion_refuse_as(const fr_conversion *conversion, const fr_field_path *path,
+                                  const char *fault) {
     char chars[FR_MESSAGE_SIZE];
     fr_text text = fr_text_over(chars, sizeof chars);
     add_path(&text, path);
@@ -73,41 +73,86 @@ static bool convertible(const fr_field *to, const fr_field *from) {
                : fr_number_convertible(to, from);
 }
 
-/* NULL `saved` stands for raw bytes, in which each field lies where it does today. */
-static fr_result match_fields(fr_scratch *scratch, const fr_conversion *conversion,
-                              const fr_layout *layout, const fr_saved_fields *saved,
-                              const fr_field_path *outer, const fr_field_step **steps) {
-    for (const fr_member *at = layout->first; at != NULL; at = fr_member_next(at)) {
-        const fr_saved_field *old = saved != NULL ? fr_schema_find(*saved, at->field->name) : NULL;
-        if (saved != NULL && old == NULL) {
-            continue;
-        }
-        const fr_field_path path = {outer, at->field->name};
-        fr_field_step step = {.to = at->field, .from = old != NULL ? old->field : *at->field};
-        if (!convertible(step.to, &step.from)) {
-            if (conversion->skip_unknown) {
-                continue;
-            }
-            return fr_conversion_refuse(conversion, &path, &step, "which it cannot become");
-        }
-        if (at->names != NULL && old != NULL && old->names != NULL &&
-            !fr_enum_map_plan(scratch, old->names, at->names, &step.renumbering)) {
-            return fr_no_memory();
-        }
-        const fr_result result =
-            at->nested != NULL
-                ? match_fields(scratch, conversion, at->nested, old != NULL ? &old->members : NULL,
-                               &path, &step.members)
-                : FR_OK;
-        fr_field_step *kept = result == FR_OK ? fr_scratch_take(scratch, 1, sizeof step) : NULL;
-        if (kept == NULL) {
-            return result != FR_OK ? result : fr_no_memory();
-        }
-        *kept = step;
-        *steps = kept;
-        steps = &kept->next;
+typedef struct matching {
+    fr_scratch *scratch;
+    fr_component_manager *components;
+    const fr_conversion *conversion;
+} matching;
+
+static fr_result match_fields(const matching *job, const fr_layout *layout,
+                              const fr_saved_fields *saved, const fr_field_path *outer,
+                              const fr_field_step **steps);
+
+/* With a NULL `old`, the field lies where it does today. Any step goes at `*end`, which moves on.
+ */
+static fr_result match_field(const matching *job, const fr_member *member,
+                             const fr_saved_field *old, const fr_field_path *path,
+                             const fr_field_step ***end) {
+    fr_field_step step = {.to = member->field, .from = old != NULL ? old->field : *member->field};
+    if (!convertible(step.to, &step.from)) {
+        return job->conversion->skip_unknown
+                   ? FR_OK
+                   : fr_conversion_refuse(job->conversion, path, &step, "which it cannot become");
     }
+    if (member->names != NULL && old != NULL && old->names != NULL &&
+        !fr_enum_map_plan(job->scratch, old->names, member->names, &step.renumbering)) {
+        return fr_no_memory();
+    }
+    const fr_result result =
+        member->nested != NULL
+            ? match_fields(job, member->nested, old != NULL ? &old->members : NULL, path,
+                           &step.members)
+            : FR_OK;
+    fr_field_step *kept = result == FR_OK ? fr_scratch_take(job->scratch, 1, sizeof step) : NULL;
+    if (kept == NULL) {
+        return result != FR_OK ? result : fr_no_memory();
+    }
+    *kept = step;
+    **end = kept;
+    *end = &kept->next;
     return FR_OK;
+}
+
+/* A member of a class that was a field, and is or holds a string or a list by now. */
+static fr_result match_owned(const matching *job, const fr_shape_ *shape, const fr_saved_field *old,
+                             const fr_field_path *path, const fr_field_step ***end) {
+    if (fr_shape_is_list(shape)) {
+        return job->conversion->skip_unknown
+                   ? FR_OK
+                   : fr_conversion_refuse_as(job->conversion, path,
+                                             "a field, and is now a string or a vector; change it "
+                                             "back, rename it");
+    }
+    const fr_result result = fr_layout_require(job->components, shape->field.type);
+    const fr_member member = {.field = &shape->field,
+                              .nested = fr_layout_of(job->components, shape->field.type)};
+    return result != FR_OK ? result : match_field(job, &member, old, path, end);
+}
+
+/* NULL `saved` stands for raw bytes. */
+static fr_result match_fields(const matching *job, const fr_layout *layout,
+                              const fr_saved_fields *saved, const fr_field_path *outer,
+                              const fr_field_step **steps) {
+    fr_result result = FR_OK;
+    for (const fr_member *at = layout->first; result == FR_OK && at != NULL;
+         at = fr_member_next(at)) {
+        const fr_saved_field *old = saved != NULL ? fr_schema_find(*saved, at->field->name) : NULL;
+        if (saved == NULL || old != NULL) {
+            result = match_field(job, at, old, &(fr_field_path){outer, at->field->name}, &steps);
+        }
+    }
+    const fr_class *known = outer == NULL ? fr_layout_class(layout) : fr_class_of(layout->type);
+    for (size_t i = 0; result == FR_OK && saved != NULL && known != NULL && i < known->member_count;
+         i++) {
+        const fr_shape_ *shape = &known->members[i];
+        const fr_saved_field *old =
+            shape->is_owned ? fr_schema_find(*saved, shape->field.name) : NULL;
+        if (old != NULL) {
+            result =
+                match_owned(job, shape, old, &(fr_field_path){outer, shape->field.name}, &steps);
+        }
+    }
+    return result;
 }
 
 /* Whether the steps copy all `size` bytes to where they were. Bools have to be checked. */
@@ -143,7 +188,7 @@ static fr_result refuse_form(const fr_conversion *conversion) {
                     saved->name);
 }
 
-static fr_result plan(fr_scratch *scratch, const fr_component_manager *components,
+static fr_result plan(fr_scratch *scratch, fr_component_manager *components,
                       fr_conversion *conversion) {
     const fr_layout *layout = fr_layout_of(components, conversion->type->id);
     const fr_saved_type *saved = conversion->saved;
@@ -170,8 +215,8 @@ static fr_result plan(fr_scratch *scratch, const fr_component_manager *component
     }
     fr_result result = FR_OK;
     if (conversion->layout != NULL) {
-        result = match_fields(scratch, conversion, conversion->layout, raw ? NULL : &saved->fields,
-                              NULL, &conversion->steps);
+        result = match_fields(&(matching){scratch, components, conversion}, conversion->layout,
+                              raw ? NULL : &saved->fields, NULL, &conversion->steps);
     }
     conversion->verbatim =
         conversion->layout == NULL ||

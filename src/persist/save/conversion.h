@@ -41,8 +41,8 @@ fr_result fr_conversions_plan(fr_scratch *scratch, const fr_save *save,
 /* Raises FR_ERROR_FORMAT for a field whose saved value the type cannot take. */
 fr_result fr_conversion_refuse(const fr_conversion *conversion, const fr_field_path *path,
                                const fr_field_step *step, const char *fault);
-/* The same for an enum, with the fault that fr_enum_map_convert gave. */
-fr_result fr_conversion_refuse_enum(const fr_conversion *conversion, const fr_field_path *path,
-                                    const char *fault);
+/* The same where `fault` says what it was saved as, as that of fr_enum_map_convert does. */
+fr_result fr_conversion_refuse_as(const fr_conversion *conversion, const fr_field_path *path,
+                                  const char *fault);
 
 #endif

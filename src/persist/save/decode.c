@@ -124,7 +124,7 @@ static fr_result convert_enums(batch values, const fr_field_step *step, const fr
         if (!fr_enum_map_convert(step->renumbering, step->to, out_at(values, row), &step->from,
                                  in_at(values, row), &fault) &&
             !values.conversion->skip_unknown) {
-            return fr_conversion_refuse_enum(values.conversion, path, chars);
+            return fr_conversion_refuse_as(values.conversion, path, chars);
         }
     }
     return FR_OK;
@@ -204,7 +204,11 @@ static fr_result load_payload(const fr_decoder *decoder, const char **payloads, 
     const size_t size = stated != FR_NO_PAYLOAD ? stated : 0;
     *payloads += size;
     if (conversion->layout == NULL || !fr_layout_saves(conversion->component)) {
-        return size == 0 || conversion->skip_unknown
+        /* A class may have lost its last string or list since. */
+        const fr_class *known = size > 0 ? fr_layout_class(conversion->layout) : NULL;
+        const bool loaded = known != NULL && known->load_members(known, value, payload, size,
+                                                                 conversion->skip_unknown) == FR_OK;
+        return size == 0 || loaded || conversion->skip_unknown
                    ? FR_OK
                    : fr_raise(FR_ERROR_FORMAT,
                               "%s was saved with what it owns, and has no `load` now; give it one, "
@@ -213,7 +217,8 @@ static fr_result load_payload(const fr_decoder *decoder, const char **payloads, 
     }
     return stated == FR_NO_PAYLOAD && fr_value_is_blank(values_of(conversion), value)
                ? FR_OK
-               : fr_layout_load(decoder->env, conversion->component, value, payload, size);
+               : fr_layout_load(decoder->env, conversion->component, value, payload, size,
+                                conversion->skip_unknown);
 }
 
 /* `loaded` gets how many went through, if one fails. */
@@ -252,7 +257,8 @@ fr_result fr_decode_column(const fr_decoder *decoder, const fr_saved_column *col
     }
     fr_result result = convert(values);
     /* The game's `load` gets handles that are right, but a class's brings handles of its own. */
-    const bool remaps_last = fr_layout_owns_handles(conversion->layout);
+    const bool remaps_last =
+        fr_layout_owns_handles(conversion->layout) || fr_layout_class(conversion->layout) != NULL;
     if (result == FR_OK && !remaps_last) {
         remap_values(decoder, values);
     }

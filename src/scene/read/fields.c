@@ -10,7 +10,7 @@ static fr_result read_struct(fr_field_reader *reader, const fr_layout *layout,
 
 /* An old text may no longer suit its types. What does not is passed over. */
 static fr_result unless_old(const fr_field_reader *reader, fr_result result) {
-    return reader->scene->is_old ? FR_OK : result;
+    return reader->scene->is_old && result != FR_ERROR_MEMORY ? FR_OK : result;
 }
 
 /* ---- Fields ---- */
@@ -20,6 +20,7 @@ static fr_result read_handle(const fr_field_reader *reader, const fr_scalar *sca
     fr_entity entity = FR_NO_ENTITY;
     fr_result result = FR_OK;
     if (token->kind == FR_JSON_STRING) {
+        ((fr_token *)token)->span = FR_TOKEN_IS_PATH;
         result = fr_scene_follow(reader->scene, reader->node, reader->owner, token, &entity);
     } else if (token->kind != FR_JSON_NULL) {
         return fr_scalar_refuse_kind(scalar, token, "an entity's path, or null");
@@ -174,7 +175,7 @@ static fr_result read_struct(fr_field_reader *reader, const fr_layout *layout,
         const fr_result result = member != NULL
                                      ? read_member(reader, layout->type, member, key + 1, value)
                                      : read_other_key(reader, layout, key, value, bytes);
-        if (result != FR_OK && !reader->scene->is_old) {
+        if (unless_old(reader, result) != FR_OK) {
             return result;
         }
     }
@@ -235,7 +236,7 @@ fr_result fr_read_text_member(fr_field_reader *reader, const fr_layout *layout,
                               const fr_text_member *member, const fr_token *token, char *value) {
     const fr_scene *scene = reader->scene;
     const char *name = member->name != NULL ? member->name : layout->type->name;
-    if (scene->is_old) {
+    if (scene->is_old && fr_layout_class(layout) == NULL) {
         return FR_OK;
     }
     if (token != NULL && member->kind != 0 && token->kind != member->kind) {
@@ -279,8 +280,8 @@ fr_json fr_json_next(const fr_json *item) {
 
 /* The load reports a failure, once the hook has returned. */
 static fr_result keep_failure(fr_field_reader *reader, fr_result result) {
-    reader->failure = result;
-    return result;
+    reader->failure = unless_old(reader, result);
+    return reader->failure;
 }
 
 static fr_result read_for_hook(fr_field_reader *reader, const fr_member *member,

@@ -6,6 +6,9 @@
 #include "scene/forms.h"
 #include "scene/read/scene.h"
 
+/* The `span` of a string that was read as a handle. */
+#define FR_TOKEN_IS_PATH 1U
+
 typedef struct fr_field_reader {
     fr_scene *scene;
     uint32_t node;

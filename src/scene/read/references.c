@@ -127,18 +127,26 @@ static uint32_t find_inside(const fr_scene *scene, uint32_t owner, const char *p
                               : first;
 }
 
+bool fr_scene_find(const fr_scene *scene, uint32_t node, uint32_t owner, const char *path,
+                   fr_trail *trail, fr_entity *entity) {
+    *trail = (fr_trail){.rest = path + (*path == '/')};
+    const uint32_t target = find_inside(scene, owner, path, trail);
+    if (target != 0) {
+        *entity = fr_scene_entity_of(scene, carry(scene, node, owner, target));
+        return true;
+    }
+    *entity = trail->ambiguous ? FR_NO_ENTITY : fr_scene_find_outside(scene, path, trail);
+    return *entity != FR_NO_ENTITY;
+}
+
 fr_result fr_scene_follow(fr_scene *scene, uint32_t node, uint32_t owner, const fr_token *path,
                           fr_entity *entity) {
     const char *text = fr_token_text(&scene->document, path);
     if (path->size == 0 || strlen(text) != path->size) {
         return fr_scene_refuse(scene, path, "this is no path; write null for no entity");
     }
-    fr_trail trail = {.rest = text + (*text == '/')};
-    const uint32_t target = find_inside(scene, owner, text, &trail);
-    if (target != 0) {
-        *entity = fr_scene_entity_of(scene, carry(scene, node, owner, target));
-        return FR_OK;
-    }
-    *entity = trail.ambiguous ? FR_NO_ENTITY : fr_scene_find_outside(scene, text, &trail);
-    return *entity != FR_NO_ENTITY ? FR_OK : refuse_path(scene, owner, path, &trail);
+    fr_trail trail;
+    return fr_scene_find(scene, node, owner, text, &trail, entity)
+               ? FR_OK
+               : refuse_path(scene, owner, path, &trail);
 }

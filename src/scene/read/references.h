@@ -9,6 +9,9 @@
  * path stays inside it, `node`, a copy of the owner, gets a handle into its own copy. Raises. */
 fr_result fr_scene_follow(fr_scene *scene, uint32_t node, uint32_t owner, const fr_token *path,
                           fr_entity *entity);
+/* The same without raising. False if the path leads nowhere. */
+bool fr_scene_find(const fr_scene *scene, uint32_t node, uint32_t owner, const char *path,
+                   fr_trail *trail, fr_entity *entity);
 /* The same for a handle in a value of the owner, which is part of a prefab of the world's. */
 fr_entity fr_scene_carry_handle(const fr_scene *scene, uint32_t node, uint32_t owner,
                                 fr_entity entity);

@@ -157,10 +157,10 @@ static fr_result load_anew(fr_scene *scene, fr_scene_value *value, const char *b
     fr_fields_copy(component->layout, data, value->data);
     destroy_value(scene, value);
     value->data = data;
-    const fr_result result =
-        bytes != NULL || !fr_value_is_blank(fr_values_of(component), data)
-            ? fr_layout_load(scene->world->env, component, data, bytes != NULL ? bytes : "", size)
-            : FR_OK;
+    const fr_result result = bytes != NULL || !fr_value_is_blank(fr_values_of(component), data)
+                                 ? fr_layout_load(scene->world->env, component, data,
+                                                  bytes != NULL ? bytes : "", size, false)
+                                 : FR_OK;
     value->unloaded = result != FR_OK;
     return result;
 }

@@ -227,6 +227,21 @@ fr_result fr_edits_plan(const fr_edits *edits, size_t total) {
 
 /* ---- Applying ---- */
 
+void fr_edits_finish_patches(const fr_edits *edits, uint32_t node) {
+    fr_scene *old = &edits->old->scene;
+    fr_scene *scene = &edits->edited->scene;
+    const uint32_t partner = edits->edited->partners[node];
+    for (size_t i = 0; i < scene->nodes.items[node].value_count; i++) {
+        fr_scene_value *value = &fr_scene_values_of(scene, node)[i];
+        const char *current = NULL;
+        if (value->unpatched && find_current(edits, node, value->component, &current)) {
+            fr_patch_finish(
+                (fr_scene_version){old, partner, value_among(old, partner, value->component)},
+                (fr_scene_version){scene, node, value}, (char *)current);
+        }
+    }
+}
+
 /* Every step was planned, so none fails. A link is left out if the game's own have made it a cycle.
  */
 static void apply_edit(const fr_edits *edits, const fr_edit *edit, fr_value *gains) {
@@ -241,6 +256,7 @@ static void apply_edit(const fr_edits *edits, const fr_edit *edit, fr_value *gai
         !fr_hierarchy_contains(hierarchy, fr_node_id_of(entity), fr_node_id_of(parent))) {
         fr_parents_set(hierarchy, entity, parent);
     }
+    fr_edits_finish_patches(edits, edit->node);
     const size_t count = list_gains(scene, edit->node, gains);
     if (count > 0 && fr_change_add(scene->world, entity, gains, count) == FR_OK) {
         fr_scene_value *values = fr_scene_values_of(scene, edit->node);

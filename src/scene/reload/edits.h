@@ -30,6 +30,8 @@ fr_result fr_edits_find(fr_edits *edits);
 fr_result fr_edits_count(const fr_edits *edits);
 /* `total` entities are in the whole batch. */
 fr_result fr_edits_plan(const fr_edits *edits, size_t total);
+/* For node 0, before the resources are committed. Applying does it for the entities. */
+void fr_edits_finish_patches(const fr_edits *edits, uint32_t node);
 void fr_edits_apply(const fr_edits *edits);
 void fr_edits_release(fr_edits *edits);
 

@@ -1,7 +1,9 @@
 #include "scene/reload/patch.h"
 
 #include "scene/read/fields.h"
+#include "scene/read/references.h"
 #include "scene/read/values.h"
+#include "scene/reload/members.h"
 
 typedef struct three_ways {
     const char *old;
@@ -60,6 +62,28 @@ static spelling spelling_of(fr_scene_version version, const char *key) {
     return (spelling){0};
 }
 
+static fr_entity entity_at_path(fr_scene_version version, uint32_t owner, const char *path) {
+    fr_trail trail;
+    fr_entity entity;
+    fr_scene_find(version.scene, version.node, owner, path, &trail, &entity);
+    return entity;
+}
+
+/* Or a path in it, though spelt as before, leads to another entity. */
+static bool is_respelt(fr_scene_version old, fr_scene_version edited, const char *key) {
+    const spelling before = spelling_of(old, key);
+    const spelling now = spelling_of(edited, key);
+    bool differs = before.hash != now.hash;
+    for (const fr_token *at = now.token; !differs && at != NULL && at < fr_token_after(now.token);
+         at++) {
+        const char *text = fr_token_text(&edited.scene->document, at);
+        differs =
+            at->kind == FR_JSON_STRING && at->span == FR_TOKEN_IS_PATH &&
+            entity_at_path(old, before.owner, text) != entity_at_path(edited, now.owner, text);
+    }
+    return differs;
+}
+
 static fr_result read_edited_members(fr_scene_version old, fr_scene_version edited, char *merged) {
     const fr_component *component = edited.value->component;
     const fr_layout_desc *desc = &component->layout->desc;
@@ -68,7 +92,7 @@ static fr_result read_edited_members(fr_scene_version old, fr_scene_version edit
         const fr_text_member *member = &desc->text_members[i];
         const spelling now = spelling_of(edited, member->name);
         fr_field_reader reader = {edited.scene, edited.node, now.owner, component, FR_OK};
-        if (now.hash != spelling_of(old, member->name).hash) {
+        if (is_respelt(old, edited, member->name)) {
             result = fr_read_text_member(&reader, component->layout, member, now.token, merged);
         }
     }
@@ -90,10 +114,6 @@ static fr_result patch_a_copy(fr_scene_version old, fr_scene_version edited, thr
     fr_value_discard(env, of, value->data);
     value->data = ways.merged;
     return read_edited_members(old, edited, ways.merged);
-}
-
-static bool is_respelt(fr_scene_version old, fr_scene_version edited, const char *key) {
-    return spelling_of(old, key).hash != spelling_of(edited, key).hash;
 }
 
 /* The fields may say how to read the bytes, so with new bytes the whole value is new. */
@@ -123,6 +143,46 @@ static fr_result patch_saved(fr_scene_version old, fr_scene_version edited, thre
                              result, "%s", fr_last_error_message());
 }
 
+static fr_result patch_class(fr_scene_version edited, three_ways ways) {
+    fr_scene *scene = edited.scene;
+    fr_scene_value *value = edited.value;
+    const fr_component *component = value->component;
+    const fr_component_manager *components = scene->world->components;
+    value->unedited = !fr_members_differ(components, component->type->id, ways.old, ways.edited);
+    if (value->unedited) {
+        return FR_OK;
+    }
+    char *room = fr_scene_room_for(scene, component);
+    if (room == NULL) {
+        return fr_no_memory();
+    }
+    if (component->hooks->desc.copy == NULL) {
+        scene->types.items[component->index].spare = room;
+        value->unpatched = true;
+        return FR_OK;
+    }
+    const fr_value_type of = fr_values_of(component);
+    const fr_result result = fr_values_copy(scene->world->env, of, room, ways.current, 0, 1);
+    if (result == FR_OK) {
+        fr_members_carry(components, component->type->id, ways.old, value->data, room);
+        fr_value_discard(scene->world->env, of, value->data);
+        value->data = room;
+    }
+    return result;
+}
+
+void fr_patch_finish(fr_scene_version old, fr_scene_version edited, char *current) {
+    const fr_world *world = edited.scene->world;
+    const fr_component *component = edited.value->component;
+    const fr_value_type of = fr_values_of(component);
+    char *spare = edited.scene->types.items[component->index].spare;
+    fr_values_move(world->env, of, spare, current, 1);
+    fr_values_move(world->env, of, current, edited.value->data, 1);
+    fr_values_move(world->env, of, edited.value->data, spare, 1);
+    fr_members_carry(world->components, component->type->id, old.value->data, current,
+                     edited.value->data);
+}
+
 fr_result fr_patch_value(fr_scene_version old, fr_scene_version edited, const char *current) {
     fr_scene_value *value = edited.value;
     const fr_component *component = value->component;
@@ -136,6 +196,9 @@ fr_result fr_patch_value(fr_scene_version old, fr_scene_version edited, const ch
     }
     if (fr_has_saved_bytes(layout)) {
         return patch_saved(old, edited, ways);
+    }
+    if (opaque && fr_layout_class(layout) != NULL) {
+        return patch_class(edited, ways);
     }
     /* What comes from the world's prefab, or cannot be copied, is that of the edited value. */
     bool copies = !opaque || component->hooks->desc.copy != NULL;

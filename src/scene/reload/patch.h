@@ -13,5 +13,8 @@ typedef struct fr_scene_version {
 
 /* Marks the edited version's value `unedited`, or makes it `current` with the edits. Raises. */
 fr_result fr_patch_value(fr_scene_version old, fr_scene_version edited, const char *current);
+/* A C++ value that cannot be copied is left `unpatched`, as the world must keep it while the reload
+ * may fail. This takes it from the world, just before it is replaced, and leaves a stand-in. */
+void fr_patch_finish(fr_scene_version old, fr_scene_version edited, char *current);
 
 #endif

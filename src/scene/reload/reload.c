@@ -167,6 +167,7 @@ static void apply_relations(const fr_scene *scene) {
 static void commit_reload(const reloading *job, fr_scene_record *record) {
     const fr_scene *old = &job->old.scene;
     fr_scene_records_put(job->stage.records, record);
+    fr_edits_finish_patches(&job->edits, 0);
     fr_build_commit(&job->build);
     fr_build_notify(&job->build);
     fr_edits_apply(&job->edits);

@@ -27,6 +27,16 @@ static inline bool fr_layout_owns_handles(const fr_layout *layout) {
     return known != NULL && known->remap != NULL;
 }
 
+/* The class whose members the description follows. NULL if the game saves the type in its own way,
+ * and for NULL. */
+static inline const fr_class *fr_layout_class(const fr_layout *layout) {
+    const fr_class *known = layout != NULL ? fr_class_of(layout->type) : NULL;
+    if (known == NULL || known->member_count == 0 || layout->desc.save != known->layout.save) {
+        return NULL;
+    }
+    return layout->desc.save != NULL ? layout->desc.context : known;
+}
+
 /* False without a layout. */
 bool fr_layout_has_handles(const fr_component *component);
 /* Replaces each described handle in the value, FR_NO_ENTITY too, with what `map` gives for it. */

@@ -70,12 +70,15 @@ fr_result fr_layout_save(const fr_component *component, const void *value, fr_wr
 }
 
 fr_result fr_layout_load(fr_env *env, const fr_component *component, void *value, const void *bytes,
-                         size_t size) {
+                         size_t size, bool skip_unknown) {
     const fr_layout_desc *desc = &component->layout->desc;
+    const fr_class *known = fr_layout_class(component->layout);
     fr_scope outer;
     fr_scope *scope = fr_scope_enter_anywhere(env, &outer, FR_IN_COMPONENT_HOOK);
     fr_thread_transfers++;
-    const fr_result result = desc->load(desc->context, value, bytes, size);
+    const fr_result result = known != NULL
+                                 ? known->load_members(known, value, bytes, size, skip_unknown)
+                                 : desc->load(desc->context, value, bytes, size);
     fr_thread_transfers--;
     fr_scope_leave(scope, &outer);
     return hook_result(component, "load", result);

@@ -29,6 +29,6 @@ static inline bool fr_layout_saves(const fr_component *component) {
  * was, all zeroes is left to the caller. */
 fr_result fr_layout_save(const fr_component *component, const void *value, fr_writer *writer);
 fr_result fr_layout_load(fr_env *env, const fr_component *component, void *value, const void *bytes,
-                         size_t size);
+                         size_t size, bool skip_unknown);
 
 #endif

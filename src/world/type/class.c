@@ -181,8 +181,8 @@ fr_result fr_class_check_default(const fr_type_entry *type) {
     const fr_class *known = fr_class_of(type);
     return known != NULL && known->lacks_default
                ? fr_raise(FR_ERROR_ARGUMENT,
-                          "%s has no default constructor, so it cannot be made without a value; "
-                          "give one",
+                          "%s has no default constructor, so it cannot be made without a value, "
+                          "loaded, or moved to another world; give it that constructor",
                           type->name)
                : FR_OK;
 }

@@ -13,6 +13,9 @@ typedef struct fr_class {
     /* NULL unless what a value owns may hold handles. */
     void (*remap)(const struct fr_class *self, char *value,
                   fr_entity (*map)(void *context, fr_entity entity), void *context);
+    /* What the `load` of a class does. A plain one has it too, for saves from when it was not. */
+    fr_result (*load_members)(const struct fr_class *self, void *value, const void *bytes,
+                              size_t size, bool skip_unknown);
     bool has_portable_name;
     bool lacks_default;
     bool is_polymorphic; /* so it has pointers that are no members */

@@ -14,8 +14,8 @@ fr_type other_private_type() {
 
 int main() {
 #ifdef __cpp_exceptions
-    return test_types() + test_lambdas() + test_messages() + test_exceptions();
+    return test_types() + test_lambdas() + test_messages() + test_edits() + test_exceptions();
 #else
-    return test_types() + test_lambdas() + test_messages();
+    return test_types() + test_lambdas() + test_messages() + test_edits();
 #endif
 }

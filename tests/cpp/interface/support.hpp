@@ -85,6 +85,7 @@ inline int check_counts(void ** /*state*/) {
 int test_types();
 int test_lambdas();
 int test_messages();
+int test_edits();
 int test_exceptions();
 
 #endif
