@@ -2999,10 +2999,11 @@ template <typename... Term> struct terms {
                       "a pass cannot both write a type and look it up; write to a second type, or "
                       "make it sequential");
     }
-    static fr_query *query(fr_registry *raw) {
+    static fr_query *query(fr_registry *raw, const char *label = nullptr) {
         static_assert((false || ... || term<Term>::selects),
                       "a query must require a component: take a T &, a const T &, or fr::with<T>");
         declaration made;
+        made.desc.name = label;
         (term<Term>::declare(made), ...);
         return fr_query_get(raw, &made.desc);
     }
@@ -3344,7 +3345,8 @@ template <typename... Term> struct query_iterator {
  *     for (auto [p, v] : world.query<Position, const Velocity, fr::without<Frozen>>()) {...} */
 template <typename... Terms> class query {
   public:
-    explicit query(fr_registry *raw) : raw_(detail::terms<Terms...>::query(raw)) {
+    explicit query(fr_registry *raw, const char *label = nullptr)
+        : raw_(detail::terms<Terms...>::query(raw, label)) {
         detail::terms<Terms...>::template check<false>();
     }
     [[nodiscard]] fr_query *raw() const {
@@ -3710,8 +3712,10 @@ class registry : public commands {
         return detail::get_resource<T>(raw());
     }
 
-    template <typename... Terms> [[nodiscard]] fr::query<Terms...> query() {
-        return fr::query<Terms...>(raw());
+    /* Queries of different names are different readers of changes. */
+    template <typename... Terms>
+    [[nodiscard]] fr::query<Terms...> query(const char *label = nullptr) {
+        return fr::query<Terms...>(raw(), label);
     }
     /* An exception ends it, as it would a loop. */
     template <typename Fn> fr_result each(Fn fn) {

@@ -67,6 +67,14 @@ void only_a_mutable_parameter_marks_a_change(void ** /*state*/) {
     world.each([](Position &, const Velocity &) {});
     world.update(0);
     assert_true(changed == 3 && added == 2);
+
+    int rows = 0;
+    for (const char *name : {"first", "second", "first"}) {
+        for (const fr::entity each : world.query<fr::entity, fr::changed<Position>>(name)) {
+            rows += each == first ? 1 : 0;
+        }
+    }
+    assert_int_equal(rows, 2);
 }
 
 void passes_look_up_and_write_resources(void ** /*state*/) {
