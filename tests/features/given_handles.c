@@ -16,7 +16,7 @@ static void a_dead_handle_is_never_revived(fr_registry *r) {
     assert_int_equal(health_of(r, handle(2, 5)), 7);
     const uint64_t hash = hash_of(r);
     assert_fails(create_as(r, handle(2, 5), 1), FR_ERROR_EXISTS, "drop the repeated message");
-    assert_fails(create_as(r, handle(2, 6), 1), FR_ERROR_EXISTS, "#2.5 is alive");
+    assert_fails(create_as(r, handle(2, 6), 1), FR_ERROR_EXISTS, "generation 5");
     assert_fails(create_as(r, handle(2, 6), 1), FR_ERROR_EXISTS, "destroy it first");
     assert_fails(create_as(r, handle(2, 4), 1), FR_ERROR_STALE, "never used again");
     assert_int_equal(hash_of(r), hash);

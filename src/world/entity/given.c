@@ -1,7 +1,6 @@
 #include "world/entity/given.h"
 
 #include "base/error.h"
-#include "world/field/print.h"
 
 static fr_result check_slot(const fr_entity_manager *entities, fr_entity entity) {
     const uint32_t index = fr_index_of(entity);
@@ -22,13 +21,15 @@ static fr_result check_slot(const fr_entity_manager *entities, fr_entity entity)
         return FR_OK;
     }
     const bool dying = index < entities->dying.count && entities->dying.items[index];
+    fr_short_path room;
+    const char *path =
+        entities->namer.path_of(entities->namer.store, fr_entity_at(entities, index), &room);
     return fr_raise(
-        FR_ERROR_EXISTS, "entity %s is alive; %s",
-        fr_label_of(entities, fr_entity_at(entities, index)).text,
+        FR_ERROR_EXISTS, "entity %u is alive%s%s, with generation %u; %s", index,
+        path != NULL ? " as " : "", path != NULL ? path : "", record->generation,
         generation == record->generation ? "it was made before, so drop the repeated message"
         : dying ? "its destroy is only recorded, so call fr_registry_execute_tasks first"
-                : "it has the same index, so destroy it first, and run a sync point if that is "
-                  "recorded");
+                : "destroy it first, and run a sync point if that is recorded");
 }
 
 /* False if there is no memory. */
