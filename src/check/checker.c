@@ -175,8 +175,16 @@ void fr_checker_after_description(fr_checker *checker, fr_type type) {
     fr_findings_tell(checker);
 }
 
+void fr_checker_before_load(fr_checker *checker) {
+    checker->loads++;
+    checker->strays = fr_requests_count_strays(checker);
+}
+
 void fr_checker_after_load(fr_checker *checker, const fr_scope *scope) {
-    fr_requests_note_prefabs(checker, scope);
+    checker->loads--;
+    if (fr_requests_count_strays(checker) > checker->strays) {
+        fr_requests_note_strays(checker, scope);
+    }
 }
 
 void fr_checker_after_hash(fr_checker *checker) {

@@ -55,6 +55,7 @@ void fr_checker_before_changes(fr_checker *checker, const fr_scope *scope, const
 void fr_checker_run_pass(fr_checker *checker, const fr_scope *scope, const fr_query *query,
                          fr_context context);
 void fr_checker_after_description(fr_checker *checker, fr_type type);
+void fr_checker_before_load(fr_checker *checker);
 void fr_checker_after_load(fr_checker *checker, const fr_scope *scope);
 void fr_checker_after_hash(fr_checker *checker);
 void fr_checker_after_pipeline(fr_checker *checker, const fr_pipeline_desc *desc);

@@ -168,12 +168,27 @@ static void check_children(fr_checker *checker, fr_new_parent parent) {
     }
 }
 
-void fr_requests_note_prefabs(fr_checker *checker, const fr_scope *scope) {
+static bool is_stray(const fr_checker *checker, fr_node_id id) {
+    const fr_hierarchy *hierarchy = checker->hierarchy;
+    const fr_node_id parent = fr_node_at(hierarchy, id).parent;
+    return parent != 0 && is_prefab(checker, fr_node_entity(hierarchy, parent)) &&
+           !is_prefab(checker, fr_node_entity(hierarchy, id));
+}
+
+size_t fr_requests_count_strays(const fr_checker *checker) {
+    size_t count = 0;
+    for (fr_node_id id = 1; id < checker->hierarchy->nodes.count; id++) {
+        count += is_stray(checker, id);
+    }
+    return count;
+}
+
+void fr_requests_note_strays(fr_checker *checker, const fr_scope *scope) {
     const fr_hierarchy *hierarchy = checker->hierarchy;
     for (fr_node_id id = 1; id < hierarchy->nodes.count; id++) {
-        if (fr_node_at(hierarchy, id).first_child != 0 &&
-            is_prefab(checker, fr_node_entity(hierarchy, id))) {
-            note_parent(checker, scope, fr_node_entity(hierarchy, id));
+        if (is_stray(checker, id)) {
+            note_parent(checker, scope,
+                        fr_node_entity(hierarchy, fr_node_at(hierarchy, id).parent));
         }
     }
 }

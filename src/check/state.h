@@ -153,6 +153,7 @@ typedef struct fr_checker {
     size_t types_seen;
     uint64_t clones;
     uint32_t loads; /* under way */
+    size_t strays;  /* before the latest: see requests.h */
 } fr_checker;
 
 /* It goes up wherever pointers to values end, and is not 0 at first. */

@@ -107,15 +107,11 @@ typedef struct unread {
     const char *bytes;
     size_t size;
     const char *member; /* for messages */
-    bool skips;         /* what does not suit its member, which then keeps its default */
-    bool unsuited;      /* whether that is why reading has stopped */
+    bool skips;         /* what does not suit its member */
 } unread;
 
-static fr_result refuse_change(unread *in, const char *fault) {
-    in->unsuited = true;
-    return in->skips ? FR_ERROR_FORMAT
-                     : fr_raise(FR_ERROR_FORMAT, "the member `%s` %s, or set skip_unknown",
-                                in->member, fault);
+static fr_result refuse_change(const unread *in, const char *fault) {
+    return fr_raise(FR_ERROR_FORMAT, "the member `%s` %s, or set skip_unknown", in->member, fault);
 }
 
 static fr_result cut_short(const unread *in) {
@@ -139,28 +135,104 @@ static bool take_number(unread *in, size_t size, uint32_t *number) {
     return bytes != NULL && memcpy(number, bytes, size) != NULL;
 }
 
-static fr_result get_array(unread *in, const fr_shape_ *shape, places at);
-
-/* One that the type no longer has is passed over, and one that the save lacks stays as it is. One
- * that is a field by now is read too. */
-static fr_result get_member(unread *in, fr_shapes all, places at) {
+/* False if it is corrupt. `own` gets the member's name and array. */
+static bool take_member(unread *in, unread *own) {
     const char *end = in->size > 0 ? memchr(in->bytes, '\0', in->size) : NULL;
     const char *name = end != NULL ? take_bytes(in, (size_t)(end - in->bytes) + 1, 1) : NULL;
     uint32_t length = 0;
     const char *bytes =
         name != NULL && take_number(in, sizeof length, &length) ? take_bytes(in, length, 1) : NULL;
-    for (size_t i = 0; bytes != NULL && i < all.count; i++) {
+    *own = (unread){bytes, length, name, in->skips};
+    return bytes != NULL;
+}
+
+/* What precedes an element's values. */
+typedef struct heading {
+    uint32_t kind;
+    uint32_t size; /* of a number */
+} heading;
+
+static bool take_heading(unread *in, heading *head) {
+    *head = (heading){0};
+    return take_number(in, 1, &head->kind) &&
+           (head->kind == LIST_KIND || head->kind == FR_FIELD_STRUCT ||
+            (head->kind < FR_FIELD_STRUCT && take_number(in, 1, &head->size) &&
+             fr_field_kind_has_size((fr_field_kind)head->kind, head->size)));
+}
+
+static fr_field number_field(fr_field_kind kind, size_t size) {
+    return (fr_field){.kind = kind, .size = size, .count = 1};
+}
+
+static bool suits(heading head, const fr_shape_ *shape) {
+    if (fr_shape_is_list(shape) || head.kind == LIST_KIND) {
+        return fr_shape_is_list(shape) && head.kind == LIST_KIND;
+    }
+    if (shape->field.kind == FR_FIELD_STRUCT || head.kind == FR_FIELD_STRUCT) {
+        return (uint32_t)shape->field.kind == head.kind;
+    }
+    const fr_field from = number_field((fr_field_kind)head.kind, head.size);
+    const fr_field to = number_field(stored_kind(&shape->field), shape->field.size);
+    return fr_number_convertible(&to, &from);
+}
+
+/* ---- Passing over ---- */
+
+/* These two give false if it is corrupt, and set `any` unless all is zero or empty. Only the count
+ * and the depth of `at` matter. */
+static bool pass_array(unread *in, places at, bool *any);
+
+static bool pass_element(unread *in, heading head, places at, bool *any) {
+    uint32_t count = 0;
+    bool sound = true;
+    if (head.kind == LIST_KIND) {
+        for (size_t i = 0; sound && i < at.count; i++) {
+            sound =
+                take_number(in, sizeof count, &count) &&
+                (count == 0 || pass_array(in, (places){.count = count, .depth = at.depth}, any));
+            *any = *any || count > 0;
+        }
+    } else if (head.kind == FR_FIELD_STRUCT) {
+        sound = take_number(in, sizeof count, &count);
+        for (unread own; sound && count > 0; count--) {
+            sound = take_member(in, &own) && pass_array(&own, at, any);
+        }
+    } else {
+        const char *bytes = take_bytes(in, at.count, head.size);
+        sound = bytes != NULL;
+        *any = *any || (sound && !fr_is_zero(bytes, at.count * head.size));
+    }
+    return sound;
+}
+
+static bool pass_array(unread *in, places at, bool *any) {
+    uint32_t count = 0;
+    bool sound = at.depth++ < FR_MAX_SHAPE_DEPTH && take_number(in, sizeof count, &count);
+    for (heading head; sound && count > 0; count--) {
+        sound = take_heading(in, &head) && pass_element(in, head, at, any);
+    }
+    return sound;
+}
+
+/* ---- Reading into members ---- */
+
+static fr_result get_array(unread *in, const fr_shape_ *shape, places at);
+
+/* One that the type no longer has is passed over, and one that the save lacks stays as it is. One
+ * that is a field by now is read too. */
+static fr_result get_member(unread *in, fr_shapes all, places at) {
+    unread own;
+    if (!take_member(in, &own)) {
+        return cut_short(in);
+    }
+    for (size_t i = 0; i < all.count; i++) {
         const fr_shape_ member = fr_shape_at(all, i);
-        if (member.field.kind != FR_FIELD_OMITTED && strcmp(member.field.name, name) == 0) {
-            unread own = {bytes, length, member.field.name, .skips = in->skips};
+        if (member.field.kind != FR_FIELD_OMITTED && strcmp(member.field.name, own.member) == 0) {
             const fr_result result = get_array(&own, &member, at);
-            if (own.unsuited && own.skips) {
-                return FR_OK;
-            }
             return result == FR_OK && own.size > 0 ? cut_short(&own) : result;
         }
     }
-    return bytes != NULL ? FR_OK : cut_short(in);
+    return FR_OK;
 }
 
 static fr_result get_members(unread *in, fr_shapes all, places at) {
@@ -170,6 +242,14 @@ static fr_result get_members(unread *in, fr_shapes all, places at) {
         result = get_member(in, all, at);
     }
     return result;
+}
+
+/* Whether the array that comes next would be skipped from its first element on. */
+static bool skips_items(unread in, const fr_shape_ *item) {
+    uint32_t count = 0;
+    heading head;
+    return in.skips && take_number(&in, sizeof count, &count) && take_heading(&in, &head) &&
+           !suits(head, item);
 }
 
 /* An item takes a byte at least, which keeps a corrupt count from taking all memory. */
@@ -182,72 +262,89 @@ static fr_result get_lists(unread *in, const fr_shape_ *list, places at) {
             return cut_short(in);
         }
         places items = {NULL, item.field.size * item.field.count, count, at.depth};
-        result = fr_shape_refill(list, at.first + i * at.stride, count, &items.first);
-        result = result == FR_OK && count > 0 ? get_array(in, &item, items) : result;
-        if (in->unsuited) {
-            list->refill(at.first + i * at.stride, 0);
+        if (count > 0 && skips_items(*in, &item)) {
+            result = pass_array(in, items, &(bool){false}) ? FR_OK : cut_short(in);
+        } else {
+            result = fr_shape_refill(list, at.first + i * at.stride, count, &items.first);
+            result = result == FR_OK && count > 0 ? get_array(in, &item, items) : result;
         }
     }
     return result;
 }
 
-static fr_result get_numbers(unread *in, const fr_field *field, fr_field_kind kind, places at) {
-    uint32_t size = 0;
-    const char *bytes = take_number(in, 1, &size) && fr_field_kind_has_size(kind, size)
-                            ? take_bytes(in, at.count, size)
-                            : NULL;
+static fr_result get_numbers(unread *in, const fr_field *field, heading head, places at) {
+    const char *bytes = take_bytes(in, at.count, head.size);
     if (bytes == NULL) {
         return cut_short(in);
     }
-    const fr_field from = {.kind = kind, .size = size, .count = 1};
-    const fr_field to = {.kind = stored_kind(field), .size = field->size, .count = 1};
+    const fr_field from = number_field((fr_field_kind)head.kind, head.size);
+    const fr_field to = number_field(stored_kind(field), field->size);
     const bool same = from.kind == to.kind && from.size == to.size;
-    for (size_t i = 0; i < at.count; i++, bytes += size) {
-        if (kind == FR_FIELD_BOOL && (unsigned char)*bytes > 1) {
+    for (size_t i = 0; i < at.count; i++, bytes += head.size) {
+        if (from.kind == FR_FIELD_BOOL && (unsigned char)*bytes > 1) {
             return cut_short(in);
         }
         if (same) {
-            fr_copy_value(at.first + i * at.stride, bytes, size);
-        } else if ((!fr_number_convertible(&to, &from) ||
-                    !fr_number_convert(&to, at.first + i * at.stride, &from, bytes)) &&
-                   !in->skips) {
+            fr_copy_value(at.first + i * at.stride, bytes, head.size);
+        } else if (!fr_number_convert(&to, at.first + i * at.stride, &from, bytes) && !in->skips) {
             return refuse_change(in, "cannot hold a value in the save exactly; widen it");
         }
     }
     return FR_OK;
 }
 
-static fr_result get_element(unread *in, const fr_shape_ *shape, places at) {
-    const fr_field *field = &shape->field;
-    const bool is_struct = !fr_shape_is_list(shape) && field->kind == FR_FIELD_STRUCT;
-    uint32_t kind = 0;
-    if (!take_number(in, 1, &kind) || (kind > FR_FIELD_STRUCT && kind != LIST_KIND)) {
-        return cut_short(in);
+static fr_result get_element(unread *in, const fr_shape_ *shape, heading head, places at) {
+    if (!suits(head, shape)) {
+        return !in->skips ? refuse_change(in, "was saved as another kind of thing; change it back, "
+                                              "rename it")
+               : pass_element(in, head, at, &(bool){false}) ? FR_OK
+                                                            : cut_short(in);
     }
-    if (fr_shape_is_list(shape) != (kind == LIST_KIND) || is_struct != (kind == FR_FIELD_STRUCT)) {
-        return refuse_change(in, "was saved as another kind of thing; change it back, rename it");
+    if (head.kind == FR_FIELD_STRUCT) {
+        const fr_shapes all = fr_shapes_of(shape->field.type);
+        return all.count > 0 ? get_members(in, all, at) : fr_shape_undescribed(shape->field.type);
     }
-    if (is_struct) {
-        const fr_shapes all = fr_shapes_of(field->type);
-        return all.count > 0 ? get_members(in, all, at) : fr_shape_undescribed(field->type);
+    return head.kind == LIST_KIND ? get_lists(in, shape, at)
+                                  : get_numbers(in, &shape->field, head, at);
+}
+
+/* For an array of text that was saved with another length. It must not go on with the default's
+ * tail, and must still end. False if that cuts one short. */
+static bool end_texts(const fr_field *field, size_t saved, places at) {
+    const size_t length = fr_min(saved, field->count - 1);
+    bool whole = true;
+    for (size_t i = 0; i < at.count; i++) {
+        char *text = at.first + i * at.stride + field->offset;
+        whole = whole && (saved < field->count || memchr(text, '\0', field->count) != NULL);
+        memset(text + length, 0, field->count - length);
     }
-    return kind == LIST_KIND ? get_lists(in, shape, at)
-                             : get_numbers(in, field, (fr_field_kind)kind, at);
+    return whole;
 }
 
 static fr_result get_array(unread *in, const fr_shape_ *shape, places at) {
+    const fr_field *field = &shape->field;
     uint32_t count = 0;
     if (!take_number(in, sizeof count, &count)) {
         return cut_short(in);
     }
-    const char *too_short = "is a shorter array than in the save; lengthen it";
     fr_result result = at.depth < FR_MAX_SHAPE_DEPTH ? FR_OK : fr_shape_too_deep(FR_ERROR_FORMAT);
+    heading head = {0};
+    bool loses = false;
     for (size_t i = 0; result == FR_OK && i < count; i++) {
-        result = i < shape->field.count
-                     ? get_element(in, shape, places_within(at, &shape->field, i))
-                     : refuse_change(in, too_short);
+        const bool fits = i < field->count;
+        const places element = places_within(at, field, fits ? i : 0);
+        if (!take_heading(in, &head) || (!fits && !pass_element(in, head, element, &loses))) {
+            return cut_short(in);
+        }
+        result = fits ? get_element(in, shape, head, element) : FR_OK;
     }
-    return result;
+    if (result == FR_OK && head.kind == FR_FIELD_CHAR && field->kind == FR_FIELD_CHAR &&
+        !fr_shape_is_list(shape) && field->count > 1 && count != field->count) {
+        loses = !end_texts(field, count, at);
+    }
+    return result == FR_OK && loses && !in->skips
+               ? refuse_change(in, "is too short an array for a value in the save; lengthen it")
+               : result;
 }
 
 /* A type that owned nothing when it was saved has no bytes. */

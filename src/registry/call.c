@@ -189,7 +189,6 @@ void fr_call_note_change(const fr_call *call) {
 fr_result fr_call_end_load(fr_call *call, fr_result raised) {
     if (fr_call_is_checked(call)) {
         fr_checker_after_load(call->registry->checker, call->scope);
-        call->registry->checker->loads--;
     }
     return fr_call_end(call, raised);
 }

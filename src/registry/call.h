@@ -183,7 +183,7 @@ void fr_call_note_change(const fr_call *call);
 static inline void fr_call_begin_load(const fr_call *call, const void *argument) {
     fr_call_before_changes(call, argument);
     if (fr_call_is_checked(call)) {
-        call->registry->checker->loads++;
+        fr_checker_before_load(call->registry->checker);
     }
 }
 

@@ -17,7 +17,8 @@ static inline const fr_text_member *fr_whole_text_member(const fr_layout *layout
 
 /* Whether scenes hold what its `save` writes. */
 static inline bool fr_has_saved_bytes(const fr_layout *layout) {
-    return layout->desc.save != NULL && layout->desc.text_member_count == 0;
+    return layout->desc.save != NULL && layout->desc.text_member_count == 0 &&
+           fr_layout_class(layout) == NULL;
 }
 
 /* An enum as a component is written without braces. */

@@ -290,12 +290,19 @@ static void a_live_entity_under_a_prefab_is_reported(fr_registry *registry) {
     assert_found(FR_CHECK_PREFAB_CHILD, "\"suspect\"");
 }
 
+static void load_nothing(fr_registry *registry, void *self, float dt) {
+    (void)self, (void)dt;
+    verify_ok(fr_scene_load(registry, "{}", 2, NULL));
+}
+
 static void a_load_under_a_prefab_is_reported(fr_registry *registry) {
     static const char scene[] = "{\"entities\": [{\"name\": \"stray\"}]}";
     registry = open_with_prefab();
     assert_ok(fr_scene_load(registry, scene, sizeof scene - 1, &(fr_scene_desc){.parent = prefab}));
     assert_ok(fr_registry_update(registry, 0));
     assert_found(FR_CHECK_PREFAB_CHILD, "stray");
+    run_hook(registry, load_nothing);
+    assert_nothing_found();
 
     registry = reopen_checked();
     prefab = create_health(registry, 1);

@@ -52,6 +52,30 @@ static void only_edited_fields_change(fr_registry *r) {
     assert_true(FR_HAS(r, a, Point) && FR_HAS(r, a, Burning) && !FR_HAS(r, a, Vehicle));
 }
 
+static void hurt(fr_registry *r, const fr_change *change, void *victim) {
+    (void)change;
+    FR_GET_MUT(r, *(const fr_entity *)victim, Health)->hp--;
+}
+
+static void what_an_observer_writes_meanwhile_stays(fr_registry *r) {
+    assert_ok(load(level_register(r), ONE("'Health': {'hp': 9}")));
+    fr_entity a = at(r, "a");
+    assert_ok(
+        fr_observer_register(r, &(fr_observer_desc){FR_ID(Point), hurt, .context = &a}, NULL));
+    assert_ok(reload(r, ENTITIES("{'name': 'a', 'components': {'Health': {'hp': 9, 'armour': 1}}},"
+                                 "{'components': {'Point': {}}}")));
+    assert_true(FR_GET(r, a, Health)->hp == 8 && FR_GET(r, a, Health)->armour == 1);
+}
+
+static void a_path_that_has_gone_stale_may_be_edited_to_null(fr_registry *r) {
+    const fr_entity door = fr_entity_create(level_register(r), NULL, 0);
+    assert_ok(fr_entity_set_name(r, door, "door"));
+    assert_ok(load(r, ONE("'Owner': {'to': 'door'}")));
+    assert_ok(fr_entity_set_name(r, door, "gate"));
+    assert_ok(reload(r, ONE("'Owner': {'to': null}")));
+    assert_int_equal(FR_GET(r, at(r, "a"), Owner)->to, FR_NO_ENTITY);
+}
+
 #define TANKS(hp, more)                                                                            \
     "{'prefabs': [{'name': 'tank', 'components': {'Health': {'hp': " hp "}}, 'children': [" more   \
     "]}], 'entities': [{'name': 'a', 'prefab': 'tank'}, {'prefab': 'tank'},"                       \
@@ -434,6 +458,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(an_unedited_scene_changes_nothing),
         TEST(only_edited_fields_change),
+        TEST(what_an_observer_writes_meanwhile_stays),
+        TEST(a_path_that_has_gone_stale_may_be_edited_to_null),
         TEST(an_edited_prefab_reaches_its_instances),
         TEST(an_id_follows_a_rename_and_a_move),
         TEST(entities_without_a_path_are_kept_while_unedited),

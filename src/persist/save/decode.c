@@ -192,6 +192,24 @@ static fr_result convert(batch all) {
 
 /* ---- Payloads ---- */
 
+/* A class may have lost its last string or list since it was saved. */
+static fr_result load_without_hook(const fr_conversion *conversion, char *value,
+                                   const char *payload, size_t size) {
+    const fr_class *known = fr_layout_class(conversion->layout);
+    if ((known != NULL &&
+         known->load_members(known, value, payload, size, conversion->skip_unknown) == FR_OK) ||
+        conversion->skip_unknown) {
+        return FR_OK;
+    }
+    return known != NULL
+               ? fr_raise(FR_ERROR_FORMAT, "%s was saved with what it owned; read as members, %s",
+                          conversion->type->name, fr_last_error_message())
+               : fr_raise(FR_ERROR_FORMAT,
+                          "%s was saved with what it owns, and has no `load` now; give it one, or "
+                          "set skip_unknown",
+                          conversion->type->name);
+}
+
 /* Every value but all zeroes passes through `load`, payload or not, so `destroy` sees no others. */
 static fr_result load_payload(const fr_decoder *decoder, const char **payloads, char *value) {
     const fr_conversion *conversion = decoder->conversion;
@@ -204,16 +222,7 @@ static fr_result load_payload(const fr_decoder *decoder, const char **payloads, 
     const size_t size = stated != FR_NO_PAYLOAD ? stated : 0;
     *payloads += size;
     if (conversion->layout == NULL || !fr_layout_saves(conversion->component)) {
-        /* A class may have lost its last string or list since. */
-        const fr_class *known = size > 0 ? fr_layout_class(conversion->layout) : NULL;
-        const bool loaded = known != NULL && known->load_members(known, value, payload, size,
-                                                                 conversion->skip_unknown) == FR_OK;
-        return size == 0 || loaded || conversion->skip_unknown
-                   ? FR_OK
-                   : fr_raise(FR_ERROR_FORMAT,
-                              "%s was saved with what it owns, and has no `load` now; give it one, "
-                              "or set skip_unknown",
-                              conversion->type->name);
+        return size > 0 ? load_without_hook(conversion, value, payload, size) : FR_OK;
     }
     return stated == FR_NO_PAYLOAD && fr_value_is_blank(values_of(conversion), value)
                ? FR_OK

@@ -25,6 +25,8 @@ static fr_result read_handle(const fr_field_reader *reader, const fr_scalar *sca
     } else if (token->kind != FR_JSON_NULL) {
         return fr_scalar_refuse_kind(scalar, token, "an entity's path, or null");
     }
+    /* An old path that leads nowhere by now must not pass for null, or an edit to null is lost. */
+    entity = result != FR_OK && reader->scene->is_old ? UINT64_MAX : entity;
     memcpy(element, &entity, sizeof entity);
     return result;
 }

@@ -47,7 +47,6 @@ typedef struct fr_scene_type {
     bool adopted; /* for this scene */
     bool has_defaults;
     bool has_bytes; /* see fr_has_saved_bytes */
-    char *spare;    /* room for one value, once a reload needs it: see fr_patch_finish */
     /* While a node is decoded: */
     uint32_t value; /* its place among the values, plus one; 0 if the node lacks it */
     const fr_token *bytes;
@@ -55,10 +54,10 @@ typedef struct fr_scene_type {
 
 typedef struct fr_scene_value {
     fr_component *component;
-    char *data;     /* NULL for a tag, or once the world has taken it over */
-    bool unloaded;  /* it has yet to pass through `load`, so `destroy` may not see it */
-    bool unedited;  /* so a reload leaves the world's as it is */
-    bool unpatched; /* see fr_patch_finish */
+    char *data;             /* NULL for a tag, or once the world has taken it over */
+    bool unloaded;          /* it has yet to pass through `load`, so `destroy` may not see it */
+    bool unedited;          /* so a reload leaves the world's as it is */
+    struct fr_patch *patch; /* see scene/reload/patch.h */
 } fr_scene_value;
 
 typedef struct fr_scene {

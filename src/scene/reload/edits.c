@@ -130,6 +130,10 @@ fr_result fr_edits_find(fr_edits *edits) {
 }
 
 void fr_edits_release(fr_edits *edits) {
+    const fr_scene *scene = &edits->edited->scene;
+    for (size_t i = 0; i < scene->values.count; i++) {
+        fr_patch_release(scene, &scene->values.items[i]);
+    }
     FR_RELEASE_ARRAY(edits->edited->scene.memory, &edits->all);
     FR_RELEASE_ARRAY(edits->edited->scene.memory, &edits->losses);
 }
@@ -228,16 +232,12 @@ fr_result fr_edits_plan(const fr_edits *edits, size_t total) {
 /* ---- Applying ---- */
 
 void fr_edits_finish_patches(const fr_edits *edits, uint32_t node) {
-    fr_scene *old = &edits->old->scene;
-    fr_scene *scene = &edits->edited->scene;
-    const uint32_t partner = edits->edited->partners[node];
+    const fr_scene *scene = &edits->edited->scene;
     for (size_t i = 0; i < scene->nodes.items[node].value_count; i++) {
         fr_scene_value *value = &fr_scene_values_of(scene, node)[i];
         const char *current = NULL;
-        if (value->unpatched && find_current(edits, node, value->component, &current)) {
-            fr_patch_finish(
-                (fr_scene_version){old, partner, value_among(old, partner, value->component)},
-                (fr_scene_version){scene, node, value}, (char *)current);
+        if (value->patch != NULL && find_current(edits, node, value->component, &current)) {
+            fr_patch_finish(scene, value, (char *)current);
         }
     }
 }

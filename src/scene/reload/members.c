@@ -1,91 +1,89 @@
 #include "scene/reload/members.h"
 
-/* The same place in each value. */
-typedef struct versions {
-    const fr_component_manager *components;
-    const char *old;
-    char *edited;
-    char *target; /* NULL to compare only */
-} versions;
+#include "world/field/layout.h"
 
-static versions versions_at(versions outer, size_t offset) {
-    return (versions){outer.components, outer.old + offset, outer.edited + offset,
-                      outer.target != NULL ? outer.target + offset : NULL};
+typedef struct comparing {
+    fr_scene_version old;
+    fr_scene_version edited;
+    const fr_member_edit *edits;
+    bool complete;
+} comparing;
+
+static void note_edit(comparing *job, fr_member_edit edit) {
+    fr_member_edit *kept = fr_scratch_take(&job->edited.scene->scratch, 1, sizeof edit);
+    job->complete = job->complete && kept != NULL;
+    if (kept != NULL) {
+        *kept = edit;
+        kept->next = job->edits;
+        job->edits = kept;
+    }
+}
+
+static void compare_bytes(comparing *job, size_t offset, size_t size) {
+    if (memcmp(job->old.value->data + offset, job->edited.value->data + offset, size) != 0) {
+        note_edit(job, (fr_member_edit){.offset = offset, .size = size});
+    }
 }
 
 /* A plain struct may be described to this registry alone. */
-static fr_shapes shapes_within(const fr_component_manager *components, fr_type type) {
+static fr_shapes shapes_within(const comparing *job, fr_type type) {
     const fr_shapes all = fr_shapes_of(type);
-    const fr_layout *layout = all.count == 0 ? fr_layout_of(components, type) : NULL;
+    const fr_layout *layout =
+        all.count == 0 ? fr_layout_of(job->edited.scene->world->components, type) : NULL;
     return layout != NULL ? (fr_shapes){NULL, layout->desc.fields, layout->desc.field_count} : all;
 }
 
-/* Each of these gives whether anything was edited. */
-static bool carry_array(versions at, const fr_shape_ *shape);
-
-static bool carry_bytes(versions at, size_t size) {
-    const bool edited = memcmp(at.old, at.edited, size) != 0;
-    for (size_t i = 0; at.target != NULL && i < size; i++) {
-        const char had = at.target[i];
-        at.target[i] = (edited ? at.edited : at.target)[i];
-        at.edited[i] = had;
-    }
-    return edited;
-}
-
-/* A list is edited as a whole. */
-static bool carry_list(versions at, const fr_shape_ *list) {
-    size_t old_count = 0;
-    size_t count = 0;
-    const versions items = {at.components, list->items((char *)at.old, &old_count),
-                            list->items(at.edited, &count), NULL};
-    fr_shape_ item = list->item();
-    item.field.count *= count;
-    const bool edited = count != old_count || (count > 0 && carry_array(items, &item));
-    if (edited && at.target != NULL) {
-        list->swap(at.target, at.edited);
-    }
-    return edited;
-}
-
-static bool carry_struct(versions at, fr_shapes all) {
-    bool any = false;
-    for (size_t i = 0; i < all.count; i++) {
-        const fr_shape_ member = fr_shape_at(all, i);
-        any |= member.field.kind != FR_FIELD_OMITTED && carry_array(at, &member);
-    }
-    return any;
-}
+static void compare_struct(comparing *job, fr_type type, size_t offset, const fr_key_path *outer);
 
 /* Text is one value, and any other array as many as it has elements. */
-static bool carry_array(versions at, const fr_shape_ *shape) {
+static void compare_member(comparing *job, const fr_shape_ *shape, size_t offset,
+                           const fr_key_path *path) {
     const fr_field *field = &shape->field;
-    const bool is_list = fr_shape_is_list(shape);
-    if (!is_list && field->kind == FR_FIELD_CHAR) {
-        return carry_bytes(versions_at(at, field->offset), field->count);
+    if (!fr_shape_is_list(shape) && field->kind == FR_FIELD_CHAR) {
+        compare_bytes(job, offset, field->count);
+        return;
     }
-    const fr_shapes members = !is_list && field->kind == FR_FIELD_STRUCT
-                                  ? shapes_within(at.components, field->type)
-                                  : (fr_shapes){0};
-    bool any = false;
-    for (size_t i = 0; i < field->count; i++) {
-        const versions element = versions_at(at, field->offset + i * field->size);
-        any |= is_list             ? carry_list(element, shape)
-               : members.count > 0 ? carry_struct(element, members)
-                                   : carry_bytes(element, field->size);
+    for (size_t i = 0; i < field->count; i++, offset += field->size) {
+        const fr_key_path item = {path, NULL, i};
+        const fr_key_path *element = field->count > 1 ? &item : path;
+        if (!fr_shape_is_list(shape) && field->kind == FR_FIELD_STRUCT) {
+            compare_struct(job, field->type, offset, element);
+        } else if (!fr_shape_is_list(shape)) {
+            compare_bytes(job, offset, field->size);
+        } else if (fr_is_respelt(job->old, job->edited, element)) {
+            note_edit(job, (fr_member_edit){.offset = offset, .swap = shape->swap});
+        }
     }
-    return any;
 }
 
-bool fr_members_differ(const fr_component_manager *components, fr_type type, const char *old,
-                       const char *edited) {
-    return carry_struct((versions){components, old, (char *)edited, NULL}, fr_shapes_of(type));
+static void compare_struct(comparing *job, fr_type type, size_t offset, const fr_key_path *outer) {
+    const fr_shapes all = shapes_within(job, type);
+    for (size_t i = 0; i < all.count; i++) {
+        const fr_shape_ member = fr_shape_at(all, i);
+        if (member.field.kind != FR_FIELD_OMITTED) {
+            compare_member(job, &member, offset + member.field.offset,
+                           &(fr_key_path){outer, member.field.name, 0});
+        }
+    }
 }
 
-void fr_members_carry(const fr_component_manager *components, fr_type type, const char *old,
-                      char *edited, char *target) {
-    versions all = {components, .old = old};
-    all.edited = edited;
-    all.target = target;
-    carry_struct(all, fr_shapes_of(type));
+bool fr_member_edits_find(fr_scene_version old, fr_scene_version edited,
+                          const fr_member_edit **edits) {
+    comparing job = {old, edited, NULL, true};
+    compare_struct(&job, edited.value->component->type->id, 0, NULL);
+    *edits = job.edits;
+    return job.complete;
+}
+
+void fr_member_edits_swap(const fr_member_edit *edits, char *value, char *other) {
+    for (const fr_member_edit *edit = edits; edit != NULL; edit = edit->next) {
+        if (edit->swap != NULL) {
+            edit->swap(value + edit->offset, other + edit->offset);
+        }
+        for (size_t at = edit->offset; at < edit->offset + edit->size; at++) {
+            const char had = value[at];
+            value[at] = other[at];
+            other[at] = had;
+        }
+    }
 }

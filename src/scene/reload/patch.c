@@ -1,7 +1,6 @@
 #include "scene/reload/patch.h"
 
 #include "scene/read/fields.h"
-#include "scene/read/references.h"
 #include "scene/read/values.h"
 #include "scene/reload/members.h"
 
@@ -33,55 +32,14 @@ static bool merge_fields(const fr_layout *layout, const three_ways *ways, size_t
     return any;
 }
 
-/* Where a version gets what its value owns. */
-typedef struct spelling {
-    const fr_token *token; /* NULL if no layer has it */
-    uint32_t owner;        /* of its layer; or, with no token, the world's prefab, or 0 */
-    uint64_t hash;
-} spelling;
-
-/* With a NULL key it is the whole value. */
-static spelling spelling_of(fr_scene_version version, const char *key) {
-    const fr_scene *scene = version.scene;
-    const fr_document *document = &scene->document;
-    for (const fr_layer *layer = scene->nodes.items[version.node].layer; layer != NULL;
-         layer = layer->below) {
-        if (layer->components == NULL) {
-            return (spelling){NULL, layer->owner, fr_scene_entity_of(scene, layer->owner)};
-        }
-        const fr_token *token =
-            fr_token_member(document, layer->components, version.value->component->type->name);
-        if (token != NULL && token->kind == FR_JSON_NULL) {
-            break;
-        }
-        token = token != NULL && key != NULL ? fr_token_member(document, token, key) : token;
-        if (token != NULL) {
-            return (spelling){token, layer->owner, fr_token_hash(document, token, NULL)};
-        }
-    }
-    return (spelling){0};
+/* NULL for a member that is the whole value. */
+static const fr_key_path *path_to(const fr_text_member *member, fr_key_path *room) {
+    *room = (fr_key_path){.key = member->name};
+    return member->name != NULL ? room : NULL;
 }
 
-static fr_entity entity_at_path(fr_scene_version version, uint32_t owner, const char *path) {
-    fr_trail trail;
-    fr_entity entity;
-    fr_scene_find(version.scene, version.node, owner, path, &trail, &entity);
-    return entity;
-}
-
-/* Or a path in it, though spelt as before, leads to another entity. */
-static bool is_respelt(fr_scene_version old, fr_scene_version edited, const char *key) {
-    const spelling before = spelling_of(old, key);
-    const spelling now = spelling_of(edited, key);
-    bool differs = before.hash != now.hash;
-    for (const fr_token *at = now.token; !differs && at != NULL && at < fr_token_after(now.token);
-         at++) {
-        const char *text = fr_token_text(&edited.scene->document, at);
-        differs =
-            at->kind == FR_JSON_STRING && at->span == FR_TOKEN_IS_PATH &&
-            entity_at_path(old, before.owner, text) != entity_at_path(edited, now.owner, text);
-    }
-    return differs;
+static bool has_new_bytes(fr_scene_version old, fr_scene_version edited) {
+    return fr_is_respelt(old, edited, &(fr_key_path){.key = FR_BYTES_KEY});
 }
 
 static fr_result read_edited_members(fr_scene_version old, fr_scene_version edited, char *merged) {
@@ -90,9 +48,11 @@ static fr_result read_edited_members(fr_scene_version old, fr_scene_version edit
     fr_result result = FR_OK;
     for (size_t i = 0; result == FR_OK && i < desc->text_member_count; i++) {
         const fr_text_member *member = &desc->text_members[i];
-        const spelling now = spelling_of(edited, member->name);
+        fr_key_path room;
+        const fr_key_path *path = path_to(member, &room);
+        const fr_spelling now = fr_spelling_of(edited, path);
         fr_field_reader reader = {edited.scene, edited.node, now.owner, component, FR_OK};
-        if (is_respelt(old, edited, member->name)) {
+        if (fr_is_respelt(old, edited, path)) {
             result = fr_read_text_member(&reader, component->layout, member, now.token, merged);
         }
     }
@@ -120,7 +80,7 @@ static fr_result patch_a_copy(fr_scene_version old, fr_scene_version edited, thr
 static fr_result patch_saved(fr_scene_version old, fr_scene_version edited, three_ways ways) {
     fr_scene_value *value = edited.value;
     const fr_layout *layout = value->component->layout;
-    const bool anew = is_respelt(old, edited, FR_BYTES_KEY);
+    const bool anew = has_new_bytes(old, edited);
     value->unedited = !anew && !merge_fields(layout, &ways, 0);
     if (anew || value->unedited) {
         return FR_OK;
@@ -143,44 +103,79 @@ static fr_result patch_saved(fr_scene_version old, fr_scene_version edited, thre
                              result, "%s", fr_last_error_message());
 }
 
-static fr_result patch_class(fr_scene_version edited, three_ways ways) {
-    fr_scene *scene = edited.scene;
+/* ---- Patches that wait until the value is replaced ---- */
+
+typedef struct fr_patch {
+    const char *old;             /* for plain data */
+    const fr_member_edit *edits; /* for a class */
+    char *room;                  /* for one value */
+    bool has_copy;               /* of the game's value, in that room */
+} fr_patch;
+
+static fr_result keep_patch(fr_scene_version edited, fr_patch patch) {
+    edited.value->patch = fr_scratch_take(&edited.scene->scratch, 1, sizeof patch);
+    patch.room = fr_scene_room_for(edited.scene, edited.value->component);
+    if (edited.value->patch == NULL || patch.room == NULL) {
+        return fr_no_memory();
+    }
+    *edited.value->patch = patch;
+    return FR_OK;
+}
+
+static fr_result patch_class(fr_scene_version old, fr_scene_version edited, const char *current) {
     fr_scene_value *value = edited.value;
     const fr_component *component = value->component;
-    const fr_component_manager *components = scene->world->components;
-    value->unedited = !fr_members_differ(components, component->type->id, ways.old, ways.edited);
+    fr_patch patch = {0};
+    if (!fr_member_edits_find(old, edited, &patch.edits)) {
+        return fr_no_memory();
+    }
+    value->unedited = patch.edits == NULL;
     if (value->unedited) {
         return FR_OK;
     }
-    char *room = fr_scene_room_for(scene, component);
-    if (room == NULL) {
-        return fr_no_memory();
-    }
-    if (component->hooks->desc.copy == NULL) {
-        scene->types.items[component->index].spare = room;
-        value->unpatched = true;
-        return FR_OK;
-    }
-    const fr_value_type of = fr_values_of(component);
-    const fr_result result = fr_values_copy(scene->world->env, of, room, ways.current, 0, 1);
-    if (result == FR_OK) {
-        fr_members_carry(components, component->type->id, ways.old, value->data, room);
-        fr_value_discard(scene->world->env, of, value->data);
-        value->data = room;
+    fr_result result = keep_patch(edited, patch);
+    if (result == FR_OK && component->hooks->desc.copy != NULL) {
+        result = fr_values_copy(edited.scene->world->env, fr_values_of(component),
+                                value->patch->room, current, 0, 1);
+        value->patch->has_copy = result == FR_OK;
     }
     return result;
 }
 
-void fr_patch_finish(fr_scene_version old, fr_scene_version edited, char *current) {
-    const fr_world *world = edited.scene->world;
-    const fr_component *component = edited.value->component;
-    const fr_value_type of = fr_values_of(component);
-    char *spare = edited.scene->types.items[component->index].spare;
-    fr_values_move(world->env, of, spare, current, 1);
-    fr_values_move(world->env, of, current, edited.value->data, 1);
-    fr_values_move(world->env, of, edited.value->data, spare, 1);
-    fr_members_carry(world->components, component->type->id, old.value->data, current,
-                     edited.value->data);
+/* The game's value gets the edits and becomes the new one, so it keeps all that is not described.
+ * Observers get its copy as the old one; or else a new one with its fields, and what was edited. */
+static void finish_class(fr_env *env, fr_scene_value *value, char *current) {
+    const fr_value_type of = fr_values_of(value->component);
+    fr_patch *patch = value->patch;
+    if (!patch->has_copy) {
+        fr_values_construct(env, of, patch->room, 1);
+        fr_fields_copy(value->component->layout, patch->room, current);
+    }
+    fr_member_edits_swap(patch->edits, current, value->data);
+    if (!patch->has_copy) {
+        fr_member_edits_swap(patch->edits, patch->room, value->data);
+    }
+    fr_value_discard(env, of, value->data);
+    fr_values_move(env, of, value->data, current, 1);
+    fr_values_move(env, of, current, patch->room, 1);
+    patch->has_copy = false;
+}
+
+void fr_patch_release(const fr_scene *scene, const fr_scene_value *value) {
+    if (value->patch != NULL && value->patch->has_copy) {
+        fr_value_discard(scene->world->env, fr_values_of(value->component), value->patch->room);
+    }
+}
+
+void fr_patch_finish(const fr_scene *scene, fr_scene_value *value, char *current) {
+    if (value->patch->edits != NULL) {
+        finish_class(scene->world->env, value, current);
+    } else {
+        char *merged = memcpy(value->patch->room, current, value->component->size);
+        merge_fields(value->component->layout,
+                     &(three_ways){value->patch->old, value->data, current, merged}, 0);
+        value->data = merged;
+    }
 }
 
 fr_result fr_patch_value(fr_scene_version old, fr_scene_version edited, const char *current) {
@@ -190,23 +185,28 @@ fr_result fr_patch_value(fr_scene_version old, fr_scene_version edited, const ch
     const bool opaque = fr_component_is_opaque(component);
     three_ways ways = {old.value->data, value->data, current, NULL};
     if (layout == NULL) {
-        value->unedited = opaque ? !is_respelt(old, edited, FR_BYTES_KEY)
+        value->unedited = opaque ? !has_new_bytes(old, edited)
                                  : memcmp(ways.old, ways.edited, component->size) == 0;
         return FR_OK;
+    }
+    if (!opaque && layout->desc.save == NULL && layout->desc.text_member_count == 0) {
+        value->unedited = !merge_fields(layout, &ways, 0);
+        return value->unedited ? FR_OK : keep_patch(edited, (fr_patch){.old = ways.old});
     }
     if (fr_has_saved_bytes(layout)) {
         return patch_saved(old, edited, ways);
     }
     if (opaque && fr_layout_class(layout) != NULL) {
-        return patch_class(edited, ways);
+        return patch_class(old, edited, current);
     }
     /* What comes from the world's prefab, or cannot be copied, is that of the edited value. */
     bool copies = !opaque || component->hooks->desc.copy != NULL;
     value->unedited = !merge_fields(layout, &ways, 0);
     for (size_t i = 0; i < layout->desc.text_member_count; i++) {
-        const char *name = layout->desc.text_members[i].name;
-        if (is_respelt(old, edited, name)) {
-            const spelling now = spelling_of(edited, name);
+        fr_key_path room;
+        const fr_key_path *path = path_to(&layout->desc.text_members[i], &room);
+        if (fr_is_respelt(old, edited, path)) {
+            const fr_spelling now = fr_spelling_of(edited, path);
             value->unedited = false;
             copies = copies && (now.token != NULL || now.owner == 0);
         }

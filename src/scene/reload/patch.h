@@ -2,19 +2,15 @@
 #ifndef FR_SCENE_RELOAD_PATCH_H
 #define FR_SCENE_RELOAD_PATCH_H
 
-#include "scene/read/scene.h"
+#include "scene/reload/spelling.h"
 
-/* A node's value of one type, in one text. */
-typedef struct fr_scene_version {
-    fr_scene *scene;
-    uint32_t node;
-    fr_scene_value *value;
-} fr_scene_version;
-
-/* Marks the edited version's value `unedited`, or makes it `current` with the edits. Raises. */
+/* Marks the edited version's value `unedited`, or makes it `current` with the edits, or gives it a
+ * `patch` that will. The world stays as it is. Raises. */
 fr_result fr_patch_value(fr_scene_version old, fr_scene_version edited, const char *current);
-/* A C++ value that cannot be copied is left `unpatched`, as the world must keep it while the reload
- * may fail. This takes it from the world, just before it is replaced, and leaves a stand-in. */
-void fr_patch_finish(fr_scene_version old, fr_scene_version edited, char *current);
+/* For a value that has a `patch`, just before it replaces `current`, which observers may have
+ * written meanwhile. */
+void fr_patch_finish(const fr_scene *scene, fr_scene_value *value, char *current);
+/* For any value, whether or not the reload went through. */
+void fr_patch_release(const fr_scene *scene, const fr_scene_value *value);
 
 #endif

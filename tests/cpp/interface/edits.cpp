@@ -1,4 +1,5 @@
 // Scenes that are edited, and saves that are older than their types.
+#include <array>
 #include <memory>
 #include <string>
 #include <vector>
@@ -27,6 +28,18 @@ template <typename Body> struct Shop {
 using Copyable = Shop<std::shared_ptr<Counted>>;
 using MoveOnly = Shop<std::unique_ptr<Counted>>;
 
+struct Body {
+    float mass = 1;
+    std::shared_ptr<Counted> physics;
+};
+FR_MEMBERS(Body, mass, FR_OMITTED(physics));
+
+struct Ticket {
+    static inline int issued;
+    int serial = issued++;
+};
+FR_MEMBERS(Ticket, serial);
+
 // The same types in two builds.
 template <typename Extra> struct Gear {
     int weight = 1;
@@ -52,6 +65,7 @@ using OwningGear = Gear<std::string>;
 } // namespace edited
 
 template <> inline constexpr const char *fr::name<edited::Copyable> = "Copyable";
+template <> inline constexpr const char *fr::name<edited::Body> = "Body";
 template <> inline constexpr const char *fr::name<edited::MoveOnly> = "MoveOnly";
 template <typename Member> inline constexpr const char *fr::name<edited::Hero<Member>> = "Changing";
 
@@ -105,6 +119,8 @@ template <typename T> void edits_go_member_by_member(void ** /*state*/) {
         old_price = old->item.price;
         old_cash = old->cash;
     });
+    const auto meddler =
+        world.on_add([&](const Body & /*added*/) { world.get_mut<T>(a)->item.weight++; });
     const std::string edited = R"("item": {"price": 10}, "cash": 1, "code": "d")";
     assert_result(reload(world, scene_of<T>(below, edited + R"(, "stops": [7])")), FR_ERROR_FORMAT);
     assert_ok(reload(world, scene_of<T>(below, edited)));
@@ -116,7 +132,9 @@ template <typename T> void edits_go_member_by_member(void ** /*state*/) {
     assert_true(world.get<T>(a)->signs[0] == "x" && world.resource<T>()->signs[0] == "open");
     assert_true(old_price == 9 && old_cash == 77);
 
-    assert_ok(reload(world, scene_of<T>(R"("signs": ["x", "y"])", edited)));
+    std::string text = scene_of<T>(R"("signs": ["x", "y"])", edited);
+    assert_ok(reload(world, text.insert(text.size() - 2, R"(, {"components": {"Body": {}}})")));
+    assert_int_equal(world.get<T>(a)->item.weight, 51);
     assert_true(world.get<T>(a)->item.label == "outer" && world.get<T>(a)->body->get() == 5);
 }
 
@@ -138,6 +156,36 @@ void a_list_follows_its_paths_and_is_otherwise_left_alone(void ** /*state*/) {
     assert_ok(reload(world, scene_of<Copyable>("", R"("stops": ["gate", "a"])", "h2x")));
     assert_ok(reload(world, scene_of<Copyable>("", R"("stops": ["gate", "a", "a"])", "h2x")));
     assert_int_equal(world.get<Copyable>(a)->stops.size(), 3);
+}
+
+void an_omitted_member_lasts_in_a_type_without_lists(void ** /*state*/) {
+    fr::world world(quiet());
+    assert_ok(world.component<Body>());
+    load_level(world, scene_of<Body>("", ""));
+    world.resource_mut<Body>()->physics = std::make_shared<Counted>(5);
+    assert_ok(reload(world, scene_of<Body>("", R"("mass": 2)")));
+    assert_true(world.resource<Body>()->mass == 2 && world.resource<Body>()->physics != nullptr);
+    std::string text;
+    assert_ok(world.write_scene(text));
+    assert_true(text.find("fr.bytes") == std::string::npos);
+}
+
+void a_list_is_edited_if_its_text_is(void ** /*state*/) {
+    using Queue = Hero<std::vector<Ticket>>;
+    fr::world world(quiet());
+    assert_ok(world.component<Queue>());
+    assert_ok(world.component<Copyable>());
+    load_level(world, scene_of<Queue>("", R"("member": [{}])"));
+    world.resource_mut<Queue>()->member.resize(2);
+    assert_ok(reload(world, scene_of<Queue>("", R"("member": [{}], "level": 1)")));
+    assert_int_equal(world.resource<Queue>()->member.size(), 2);
+
+    const fr::entity door = world.create();
+    assert_ok(world.set_name(door, "door"));
+    assert_ok(reload(world, scene_of<Copyable>("", R"("stops": ["door"])")));
+    assert_ok(world.set_name(door, "renamed"));
+    assert_ok(reload(world, scene_of<Copyable>("", R"("stops": [null])")));
+    assert_int_equal(world.resource<Copyable>()->stops.at(0), FR_NO_ENTITY);
 }
 
 #ifdef __cpp_exceptions
@@ -215,10 +263,46 @@ void what_a_member_cannot_take_is_refused_or_skipped(void ** /*state*/) {
     using bytes = std::vector<int8_t>;
     using numbers = std::vector<int>;
     assert_true(refused_or_skipped<numbers>(4, "is now a string or a vector").empty());
-    assert_int_equal(refused_or_skipped<int>(numbers{4}, "set skip_unknown"), 0);
+    assert_int_equal(refused_or_skipped<int>(numbers{4}, "`member` was saved as"), 0);
     assert_true((refused_or_skipped<bytes>(numbers{1, 300, 2}, "widen it") == bytes{1, 0, 2}));
     assert_true(refused_or_skipped<std::vector<Item>>(numbers{1}, "another kind").empty());
     assert_true(refused_or_skipped<OwningGear>(4, "cannot become").extra.empty());
+}
+
+template <typename T, size_t N> using arrays = std::vector<std::array<T, N>>;
+
+struct Labelled {
+    std::string owned;
+    char text[12] = "unnamed one";
+};
+FR_MEMBERS(Labelled, owned, text);
+
+struct Lettered {
+    std::string owned;
+    char text[4] = "ab";
+};
+FR_MEMBERS(Lettered, owned, text);
+
+template <typename Now, typename Then> Now converted(Then value) {
+    fr::world world(quiet());
+    Hero<Now> hero;
+    assert_ok(load_as(world, hero, [&](fr::entity /*maker*/) { return value; }));
+    return hero.member;
+}
+
+void arrays_inside_change_their_length_as_fields_do(void ** /*state*/) {
+    using pairs = arrays<int, 2>;
+    const pairs cut = {{1, 2}, {3, 4}};
+    assert_true(converted<pairs>(arrays<int, 3>{{1, 2, 0}, {3, 4, 0}}) == cut);
+    assert_true(refused_or_skipped<pairs>(arrays<int, 3>{{1, 2, 0}, {3, 4, 5}}, "lengthen") == cut);
+    using words = arrays<std::string, 2>;
+    assert_true(converted<words>(arrays<std::string, 3>{{"a", "b", ""}}).at(0)[1] == "b");
+    refused_or_skipped<words>(arrays<std::string, 3>{{"a", "b", "c"}}, "lengthen");
+    refused_or_skipped<arrays<PlainGear, 2>>(arrays<PlainGear, 3>(2), "lengthen");
+
+    assert_memory_equal(converted<Labelled>(Lettered{}).text, "ab\0\0\0\0\0\0\0\0\0", 12);
+    assert_string_equal(converted<Lettered>(Labelled{"", "xyz\0tail"}).text, "xyz");
+    assert_string_equal(refused_or_skipped<Lettered>(Labelled{}, "lengthen").text, "unn");
 }
 
 } // namespace
@@ -227,12 +311,15 @@ int test_edits() {
     const CMUnitTest tests[] = {
         TEST(edits_go_member_by_member<Copyable>),
         TEST(edits_go_member_by_member<MoveOnly>),
+        TEST(an_omitted_member_lasts_in_a_type_without_lists),
+        TEST(a_list_is_edited_if_its_text_is),
         TEST(a_list_follows_its_paths_and_is_otherwise_left_alone),
 #ifdef __cpp_exceptions
         TEST(a_reload_that_runs_out_of_memory_edits_nothing),
 #endif
         TEST((gear_keeps_its_fields<OwningGear, PlainGear>)),
         TEST((gear_keeps_its_fields<PlainGear, OwningGear>)),
+        TEST(arrays_inside_change_their_length_as_fields_do),
         TEST(what_a_member_cannot_take_is_refused_or_skipped),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
