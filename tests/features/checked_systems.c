@@ -123,9 +123,8 @@ static void only_input_may_come_from_a_presenter_and_the_advice_fits(fr_registry
                                         "fr_part_stream_in",
                                         "fr_part_copy",
                                         "fr_entity_clone",
-                                        "entity with Health, which is part of the simulation, so "
-                                        "peers and replays will differ; move",
-                                        "differ; move",
+                                        "makes an entity with Health",
+                                        "changes fr.Disabled",
                                         NULL};
     for (size_t i = 0; i < COUNT_OF(named); i++) {
         registry = open_game();
@@ -139,7 +138,7 @@ static void only_input_may_come_from_a_presenter_and_the_advice_fits(fr_registry
         fr_bytes_release(registry, &saved);
         fr_registry_destroy(other);
         if (named[i] != NULL) {
-            assert_found(FR_CHECK_PRESENTER_WRITE, named[i], "\"view\"");
+            assert_found(FR_CHECK_PRESENTER_WRITE, named[i], i < 4 ? "differ; do" : "differ; move");
         }
         assert_nothing_found();
     }
