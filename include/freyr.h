@@ -1517,7 +1517,7 @@ bool fr_profiler_get(const fr_registry *registry, fr_profiler_desc *desc);
 /* ---- Tools -------------------------------------------------------------------------------- */
 
 /* An editor, console or inspector that works between a game's frames, and needs no place in its
- * loop. Both callbacks are optional. They may make [idle] calls, but not attach or detach a tool or
+ * loop. The callbacks are optional. They may make [idle] calls, but not attach or detach a tool or
  * destroy the registry. The failures of those calls are the tool's own: on_error is not told, and
  * the game's fr_last_error stays as it was. */
 typedef struct fr_tool_desc {
@@ -1527,6 +1527,8 @@ typedef struct fr_tool_desc {
     void (*before_frame)(fr_registry *registry, void *context, float *dt);
     void (*on_detach)(fr_registry *registry, void *context); /* also begins fr_registry_destroy */
     void *context;
+    /* Follows fr_component_unregister, after which the type's code may be unloaded. */
+    void (*on_unregister)(fr_registry *registry, void *context, fr_type type);
 } fr_tool_desc;
 
 /* [idle] Tools run in the order they were attached. FR_ERROR_EXISTS if the name is taken. */
@@ -1585,8 +1587,9 @@ fr_result fr_explorer_stop(fr_registry *registry);
  * the kind of its innermost items. */
 typedef struct fr_shape_ {
     fr_field field;
-    bool is_owned; /* it is or holds a list */
-    bool is_text;  /* a list of char */
+    bool is_owned;    /* it is or holds a list */
+    bool is_text;     /* a list of char */
+    size_t item_size; /* of its innermost items */
     struct fr_shape_ (*item)(void);
     char *(*items)(char *list, size_t *count);
     bool (*refill)(char *list, size_t count); /* with new items */
@@ -2630,6 +2633,14 @@ template <typename T> constexpr fr_field_kind kind_of() {
     }
 }
 
+template <typename T> constexpr size_t innermost_size() {
+    if constexpr (length<T> != 0 || is_list<T>) {
+        return innermost_size<item<T>>();
+    } else {
+        return sizeof(T);
+    }
+}
+
 template <typename T> fr_shape_ shape_of() {
     fr_shape_ shape{};
     shape.field = {nullptr, kind_of<T>(), 0, 0, sizeof(T), 1};
@@ -2641,6 +2652,7 @@ template <typename T> fr_shape_ shape_of() {
         shape.is_owned = true;
         shape.is_text = std::is_same_v<item<T>, char>;
         shape.item = shape_of<item<T>>;
+        shape.item_size = innermost_size<T>();
         shape.items = [](char *list, size_t *count) noexcept {
             *count = reinterpret_cast<T *>(list)->size();
             return reinterpret_cast<char *>(reinterpret_cast<T *>(list)->data());
@@ -3693,7 +3705,10 @@ class registry : public commands {
 
     /* Optional: before a type's first use, to say how it is stored; and after a plugin's reload. */
     template <typename T> fr_result component(storage where = storage::rows) {
-        id<T>();
+        /* Not by id<T>(), which in a plugin may be the host's. */
+        if (detail::type<T>::desc.id == 0) {
+            detail::type<T>::first_id();
+        }
         return fr_class_register_(raw(), &detail::type<T>::desc, where == storage::sparse,
                                   where == storage::local);
     }

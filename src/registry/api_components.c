@@ -1,6 +1,7 @@
 /* Giving a type its hooks and its way of storage, and taking a type out of a registry. */
 #include "registry/call.h"
 #include "registry/sync.h"
+#include "registry/tools.h"
 #include "world/change/migrate.h"
 #include "world/field/layout.h"
 #include "world/storage/sparse.h"
@@ -145,6 +146,7 @@ static fr_result forget_type(fr_registry *registry, fr_type type) {
     const fr_result removed = component != NULL ? remove_values(registry, component) : FR_OK;
     if (component != NULL && removed == FR_OK) {
         component->held = false;
+        component->unregistered = true;
         fr_components_set_hooks(&registry->components, component, &(fr_component_desc){0});
         fr_layout_forget(&registry->env.memory, component);
         fr_relations_forget_type(&registry->relations, component);
@@ -171,7 +173,12 @@ fr_result fr_component_unregister(fr_registry *registry, fr_type type) {
     }
     const fr_result known =
         fr_check_type(type) == FR_OK ? fr_check_not_parent(type, "unregistered") : fr_last_error();
-    return fr_call_end(&call, known == FR_OK && fr_call_require(&call, FR_SYNC_IF_DUE)
-                                  ? forget_type(registry, type)
-                                  : known);
+    const bool goes = known == FR_OK && fr_call_require(&call, FR_SYNC_IF_DUE);
+    const fr_component *component = fr_component_of(&registry->components, type);
+    const bool was_held = goes && component != NULL && component->held;
+    const fr_result result = fr_call_end(&call, goes ? forget_type(registry, type) : known);
+    if (was_held && !component->held) {
+        fr_tools_after_unregister(registry, type);
+    }
+    return result;
 }

@@ -14,10 +14,14 @@ fr_result fr_component_removed(fr_registry *registry, fr_type type, const fr_ent
     if (!fr_call_begin(&call, registry, FR_EDITING_CALL, __func__)) {
         return fr_last_error();
     }
-    fr_component *component = NULL;
-    fr_result result = fr_components_adopt(&registry->components, type, &component);
     const uint64_t reader = call.scope->caller.reader;
     const fr_service *system = fr_simulating_system(&registry->systems, reader);
+    fr_component *component = fr_component_of(&registry->components, type);
+    /* Reading what an unregister removed must leave the name free. A simulation's logs go by name.
+     */
+    fr_result result = component != NULL && component->unregistered && system == NULL
+                           ? FR_OK
+                           : fr_components_adopt(&registry->components, type, &component);
     if (result == FR_OK) {
         fr_call_note_user(&call, component, FR_USER_READS_REMOVALS);
         fr_call_use_type(&call, type, false);

@@ -37,6 +37,20 @@ void fr_tools_before_frame(fr_registry *registry, float *dt) {
     leave_tool(registry, &games);
 }
 
+void fr_tools_after_unregister(fr_registry *registry, fr_type type) {
+    const bool in_tool = registry->env.in_tool;
+    fr_failure games;
+    enter_tool(registry, &games);
+    for (size_t i = 0; i < registry->tools.count; i++) {
+        const fr_tool_desc tool = registry->tools.items[i];
+        if (tool.on_unregister != NULL) {
+            tool.on_unregister(registry, tool.context, type);
+        }
+    }
+    leave_tool(registry, &games);
+    registry->env.in_tool = in_tool;
+}
+
 void fr_tools_remove(fr_registry *registry, size_t index) {
     const fr_tool_desc tool = registry->tools.items[index];
     FR_ERASE(&registry->tools, index);

@@ -8,7 +8,7 @@ const fr_type_entry *fr_scene_type_like(const fr_component_manager *components,
     if (held != NULL) {
         return held->type;
     }
-    return fr_type_next_namesake(type->oldest_namesake) == NULL ? type : NULL;
+    return fr_type_meant(type->oldest_namesake, &(bool){false});
 }
 
 fr_result fr_member_of_field(fr_component_manager *components, const fr_field *field,

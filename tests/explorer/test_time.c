@@ -178,6 +178,23 @@ static void the_recording_keeps_to_its_budget(fr_registry *r) {
     driver_stop();
 }
 
+static void unregistering_a_type_drops_the_recorded_frames(fr_registry *r) {
+    world_fill(r, 10);
+    explorer_open(r, (fr_explorer_desc){.paused = true, .record = true});
+    driver_start(r, UINT32_MAX, false);
+    step();
+    step();
+    assert_done(get("entity?entity=4.1&frame=1"));
+    assert_int_equal(state_of("recorded"), 3);
+    driver_stop();
+
+    assert_ok(fr_component_unregister(r, FR_ID(Place)));
+    driver_start(r, UINT32_MAX, false);
+    assert_true(state_of("first") > 1 && state_of("recording") == 1);
+    assert_answer(get("entity?entity=4.1&frame=1"), 404, "not recorded");
+    driver_stop();
+}
+
 static void a_pause_is_left_out_of_a_measured_dt(fr_registry *r) {
     world_fill(r, 1);
     explorer_open(r, (fr_explorer_desc){.paused = true});
@@ -232,6 +249,7 @@ int main(void) {
         TEST(without_memory_the_recording_stops_and_the_game_goes_on),
         TEST(the_past_is_read_and_resumed),
         TEST(the_recording_keeps_to_its_budget),
+        TEST(unregistering_a_type_drops_the_recorded_frames),
         TEST(a_pause_is_left_out_of_a_measured_dt),
         TEST(with_no_page_open_nothing_is_done),
         TEST(the_games_own_profiler_is_left_running),

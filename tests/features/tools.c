@@ -28,7 +28,7 @@ static void note_detach(fr_registry *registry, void *context) {
 }
 
 static fr_result attach(fr_registry *r, const char *name, tool *self) {
-    return fr_tool_attach(r, &(fr_tool_desc){name, count_frame, note_detach, self});
+    return fr_tool_attach(r, &(fr_tool_desc){name, count_frame, note_detach, self, NULL});
 }
 
 static void add_dt(fr_registry *registry, void *self, float dt) {

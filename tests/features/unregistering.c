@@ -299,11 +299,51 @@ static void a_system_that_moves_itself_keeps_the_array_of_its_log(fr_registry *r
     }
 }
 
+/* ---- The name stays free ---- */
+
+static void drop_nothing(void *context, void *value) {
+    (void)context, (void)value;
+}
+
+static void note_unregister(fr_registry *registry, void *context, fr_type type) {
+    *(fr_type *)context = type;
+    verify(fr_entity_destroy(registry, FR_NO_ENTITY) != FR_OK);
+}
+
+static void nothing_but_a_new_use_takes_the_name_back(fr_registry *r) {
+    static const char text[] = "{\"entities\": [{\"components\": {\"Shield\": {}}}]}";
+    for (int deed = 0; deed < 3; deed++) {
+        r = suite_reopen((fr_registry_desc){0});
+        const fr_type old = fr_type_define("Shield", 4, 4);
+        assert_ok(fr_component_register(r, &(fr_component_desc){old, .destroy = drop_nothing}));
+        assert_ok(fr_scene_load(r, text, sizeof text - 1, &(fr_scene_desc){.name = "level"}));
+        assert_ok(fr_component_removed(r, old, NULL, NULL));
+        fr_snapshot *snapshot = fr_snapshot_create(r, NULL);
+        assert_ok(fr_snapshot_take(r, snapshot));
+        fr_type told = 0;
+        assert_ok(fr_tool_attach(
+            r, &(fr_tool_desc){"tool", .context = &told, .on_unregister = note_unregister}));
+        assert_ok(fr_component_unregister(r, old));
+        assert_true(told == old && suite_errors() == 0);
+
+        size_t removed = 1;
+        assert_result(deed == 0   ? fr_snapshot_restore(r, snapshot)
+                      : deed == 1 ? fr_component_removed(r, old, NULL, &removed)
+                                  : fr_scene_reload(r, "level", "{}", 2),
+                      deed == 0 ? FR_ERROR_STATE : FR_OK);
+        fr_snapshot_destroy(snapshot);
+        assert_int_equal(removed, 1);
+        assert_ok(
+            fr_component_register(r, &(fr_component_desc){.type = fr_type_define("Shield", 8, 4)}));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_filter_goes_on_with_the_new_type),
         TEST(a_change_that_waits_for_a_disabled_entity_is_kept),
         TEST(a_log_and_a_resource_follow_the_name),
+        TEST(nothing_but_a_new_use_takes_the_name_back),
         TEST(a_sparse_type_with_values_stays_sparse),
         TEST(a_pipeline_that_was_registered_anew_gets_its_time_back),
         TEST(a_system_that_unregisters_itself_simulates_until_it_returns),

@@ -83,13 +83,14 @@ typedef struct Secret {
 } Secret;
 FR_TYPE_NAMED(Secret, "plugin's type");
 
-/* The second build adds an enumerator. No code uses the last two. */
+/* The second build adds an enumerator. No code uses the tags. */
 #if STEP == 1
 FR_ENUM(Sky, CLEAR);
 #else
 FR_ENUM(Sky, CLEAR, STORM);
 #endif
 FR_STRUCT(Weather, (Sky, sky));
+FR_STRUCT(Cloud, (int, height, 1 + STEP)); /* only files use it */
 FR_TAG(Wanted);
 FR_TAG(Unwanted);
 

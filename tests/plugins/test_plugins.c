@@ -274,11 +274,86 @@ static int define_a_type(void **state) {
     return fr_type_define("defined by the host first", 4, 4) != 0 ? 0 : -1;
 }
 
+static fr_result save_one_byte(void *context, const void *value, fr_writer *writer) {
+    (void)context, (void)value;
+    return fr_writer_put(writer, "x", 1);
+}
+
+static fr_result load_nothing(void *context, void *value, const void *bytes, size_t size) {
+    (void)context, (void)value, (void)bytes, (void)size;
+    return FR_OK;
+}
+
+static void an_owning_type_without_its_plugin_may_be_skipped(void **state) {
+    (void)state;
+    fr_registry *registry = open_host();
+    const loaded_plugin plugin = load(PLUGIN_FIRST);
+    const fr_type weather = plugin.api->weather_type();
+    assert_ok(fr_layout_register(
+        registry, &(fr_layout_desc){weather, .save = save_one_byte, .load = load_nothing}));
+    const fr_entity entity = fr_entity_create(registry, &(fr_value){weather, &(int){1}}, 1);
+    fr_bytes bytes;
+    assert_ok(fr_world_save(registry, &bytes));
+    assert_ok(fr_component_unregister(registry, weather));
+    unload(plugin);
+    assert_ok(
+        fr_world_load(registry, bytes.data, bytes.size, &(fr_load_desc){.skip_unknown = true}));
+    assert_true(fr_entity_alive(registry, entity) && !fr_entity_has(registry, entity, weather));
+    fr_bytes_release(registry, &bytes);
+    close_host();
+}
+
+static void files_follow_the_build_that_is_loaded(void **state) {
+    (void)state;
+    static const char text[] = "{\"resources\": {\"Cloud\": {\"height\": [7]}}}";
+    fr_registry *registry = open_host();
+    const loaded_plugin first = load(PLUGIN_FIRST);
+    assert_ok(fr_scene_load(registry, text, sizeof text - 1, NULL));
+    fr_bytes bytes;
+    assert_ok(fr_world_save(registry, &bytes));
+    assert_ok(fr_component_unregister(registry, fr_type_find(registry, "Cloud")));
+    const loaded_plugin second = load(PLUGIN_SECOND);
+    unload(first);
+    for (int by_scene = 0; by_scene < 2; by_scene++) {
+        assert_ok(by_scene ? fr_scene_load(registry, text, sizeof text - 1, NULL)
+                           : fr_world_load(registry, bytes.data, bytes.size, NULL));
+        const fr_type cloud = fr_type_find(registry, "Cloud");
+        fr_type_info info;
+        assert_true(fr_type_get(cloud, &info) && info.size == (1 + SECOND_STEP) * sizeof(int));
+        assert_int_equal(*(const int *)fr_resource_get(registry, cloud), 7);
+        assert_ok(fr_component_unregister(registry, cloud));
+    }
+    fr_bytes_release(registry, &bytes);
+    unload(second);
+    close_host();
+}
+
 #ifdef PLUGIN_CPP_1
+static size_t call_cpp(fr_registry *registry, shared_object *object, const char *name) {
+    size_t (*const *function)(fr_registry *) = shared_object_find(object, name);
+    assert_non_null(function);
+    return (*function)(registry);
+}
+
 static size_t attach_cpp(fr_registry *registry, shared_object *object) {
-    size_t (*const *attach)(fr_registry *) = shared_object_find(object, "cpp_plugin");
-    assert_non_null(attach);
-    return (*attach)(registry);
+    return call_cpp(registry, object, "cpp_plugin");
+}
+
+static void a_cpp_type_whose_items_grow_is_another(void **state) {
+    (void)state;
+    shared_object *second = shared_object_open(PLUGIN_CPP_100);
+    shared_object *first = shared_object_open(PLUGIN_CPP_1);
+    fr_registry *registry = open_host();
+    const fr_type old = (fr_type)call_cpp(registry, first, "cpp_walk");
+    fr_snapshot *snapshot = fr_snapshot_create(registry, NULL);
+    assert_ok(fr_snapshot_take(registry, snapshot));
+    assert_ok(fr_component_unregister(registry, old));
+    assert_int_not_equal(call_cpp(registry, second, "cpp_walk"), old);
+    assert_int_equal(fr_snapshot_restore(registry, snapshot), FR_ERROR_EXISTS);
+    fr_snapshot_destroy(snapshot);
+    fixture_close(&f);
+    shared_object_close(first);
+    shared_object_close(second);
 }
 
 static void a_cpp_plugin_is_reloaded_under_its_values(void **state) {
@@ -308,6 +383,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
 #ifdef PLUGIN_CPP_1
         cmocka_unit_test(a_cpp_plugin_is_reloaded_under_its_values),
+        cmocka_unit_test(a_cpp_type_whose_items_grow_is_another),
 #endif
         cmocka_unit_test(a_plugin_shares_the_hosts_types_and_errors),
         cmocka_unit_test(a_reload_keeps_entities_state_and_owned_values),
@@ -315,6 +391,8 @@ int main(void) {
         cmocka_unit_test(the_registry_runs_on_after_an_unload),
         cmocka_unit_test(a_plugins_names_outlive_it),
         cmocka_unit_test(a_plugins_declarations_come_and_go_with_it),
+        cmocka_unit_test(an_owning_type_without_its_plugin_may_be_skipped),
+        cmocka_unit_test(files_follow_the_build_that_is_loaded),
         cmocka_unit_test(a_plugin_with_its_own_copy_is_refused),
     };
     return cmocka_run_group_tests(tests, define_a_type, NULL);

@@ -25,13 +25,21 @@ static fr_result resolve(fr_component_manager *components, fr_conversion *conver
                               name);
     }
     conversion->component = fr_components_namesake(components, oldest);
-    if (conversion->component == NULL && fr_type_next_namesake(oldest) != NULL) {
+    bool abandoned = false;
+    const fr_type_entry *type = conversion->component != NULL ? conversion->component->type
+                                                              : fr_type_meant(oldest, &abandoned);
+    /* Without its plugin, a type that owns something is as good as unknown. */
+    if (abandoned && conversion->skip_unknown &&
+        (conversion->saved->form == FR_FORM_OWNING || fr_values_by_class(oldest).hooks != NULL)) {
+        return FR_OK;
+    }
+    if (type == NULL) {
         return fr_raise(FR_ERROR_STATE,
                         "the save's type %s is ambiguous: the process has several layouts of that "
                         "name; describe or register the right one before loading",
                         name);
     }
-    conversion->type = conversion->component != NULL ? conversion->component->type : oldest;
+    conversion->type = type;
     return fr_layout_require(components, conversion->type->id);
 }
 

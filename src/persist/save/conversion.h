@@ -24,7 +24,6 @@ typedef struct fr_conversion {
     const fr_field_step *steps;
     bool verbatim; /* whether a packed value is the value already */
     bool skip_unknown;
-    bool adopted; /* whether this load made the registry hold the type */
 } fr_conversion;
 
 /* The names of the fields that lead to one, innermost first. */

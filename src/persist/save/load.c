@@ -47,20 +47,9 @@ static fr_result adopt_types(const fr_loader *load) {
         if (conversion->type != NULL && conversion->component == NULL) {
             result = fr_components_adopt(load->world->components, conversion->type->id,
                                          &conversion->component);
-            conversion->adopted = result == FR_OK;
         }
     }
     return result;
-}
-
-/* A load that failed must not keep the registry from using other layouts of these names. No
- * edge leads to the empty archetypes that it made, so nothing uses those without adopting again. */
-static void disown_types(const fr_loader *load) {
-    for (uint32_t i = 0; i < load->save.type_count; i++) {
-        if (load->conversions[i].adopted) {
-            load->conversions[i].component->held = false;
-        }
-    }
 }
 
 /* ---- Filling the image ---- */
@@ -287,13 +276,14 @@ static fr_result load_parsed(fr_loader *load) {
     if (result != FR_OK) {
         return result;
     }
+    const uint32_t adoptions = load->world->components->adoptions;
     result = adopt_types(load);
     result = result != FR_OK ? result : decode_and_apply(load);
     fr_thread_transfers++;
     fr_image_release(&load->image, load->world->env);
     fr_thread_transfers--;
     if (result != FR_OK) {
-        disown_types(load);
+        fr_components_disown(load->world->components, adoptions);
     }
     return result;
 }

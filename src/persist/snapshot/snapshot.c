@@ -105,10 +105,12 @@ fr_result fr_snapshot_write_world(fr_snapshot *snapshot, fr_world *world) {
     fr_cold_copier copier;
     const fr_transfer how = transfer_between(snapshot, world, false, &copier);
     const size_t bytes = fr_world_bytes(world);
+    const uint32_t adoptions = world->components->adoptions;
     const fr_result result = fr_restore(&how);
     if (result == FR_OK) {
         snapshot->baseline = baseline_now(world);
     } else {
+        fr_components_disown(world->components, adoptions);
         fr_world_give_back(world, bytes);
     }
     return result;

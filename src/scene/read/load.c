@@ -105,6 +105,7 @@ fr_result fr_scene_load_text(fr_stage stage, fr_scene_text text, const fr_scene_
     fr_scene scene;
     fr_scene_open(&scene, stage, desc->parent);
     const size_t bytes = fr_world_bytes(scene.world);
+    const uint32_t adoptions = scene.world->components->adoptions;
     fr_build build = {&scene, .resources = stage.resources};
     fr_result result = check_scene_desc(stage, desc);
     result = result != FR_OK ? result : fr_scene_read_outline(&scene, text, desc->prefab != NULL);
@@ -116,7 +117,7 @@ fr_result fr_scene_load_text(fr_stage stage, fr_scene_text text, const fr_scene_
     if (result == FR_OK) {
         result = build_scene(&build, stage, desc);
     } else {
-        fr_scene_disown_types(&scene);
+        fr_components_disown(scene.world->components, adoptions);
     }
     fr_scene_close(&scene);
     if (result != FR_OK) {

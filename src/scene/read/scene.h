@@ -44,7 +44,6 @@ typedef struct fr_scene_node {
 /* A type that the scene uses. */
 typedef struct fr_scene_type {
     fr_component *component;
-    bool adopted; /* for this scene */
     bool has_defaults;
     bool has_bytes; /* see fr_has_saved_bytes */
     /* While a node is decoded: */

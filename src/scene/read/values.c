@@ -19,22 +19,13 @@ static fr_result use_type(fr_scene *scene, const fr_type_entry *entry, fr_scene_
     if ((*type)->component != NULL) {
         return FR_OK;
     }
-    const bool held = component->held;
     fr_result result = fr_components_adopt(components, entry->id, NULL);
-    **type = (fr_scene_type){component, .adopted = result == FR_OK && !held};
+    **type = (fr_scene_type){.component = component};
     result = result != FR_OK ? result : fr_layout_require(components, entry->id);
     const fr_layout *layout = component->size > 0 ? component->layout : NULL;
     (*type)->has_defaults = layout != NULL && fr_has_defaults(layout);
     (*type)->has_bytes = layout != NULL && fr_has_saved_bytes(layout);
     return result;
-}
-
-void fr_scene_disown_types(const fr_scene *scene) {
-    for (size_t i = 0; i < scene->types.count; i++) {
-        if (scene->types.items[i].adopted) {
-            scene->types.items[i].component->held = false;
-        }
-    }
 }
 
 static void offer_type(void *nearest, const char *name) {
@@ -80,7 +71,10 @@ static fr_result type_of_key(fr_scene *scene, fr_token *key, fr_scene_type **typ
     const fr_type_entry *named = fr_type_named(name);
     const fr_type_entry *entry =
         named != NULL ? fr_scene_type_like(scene->world->components, named) : NULL;
-    if (entry == NULL || entry->is_parent) {
+    /* No entity has a type that the registry does not hold, so the old text's need not take its
+     * name. */
+    if (entry == NULL || entry->is_parent ||
+        (scene->is_old && fr_components_namesake(scene->world->components, entry) == NULL)) {
         return scene->is_old ? FR_OK : refuse_type(scene, key, named);
     }
     const fr_result result = use_type(scene, entry, type);

@@ -8,8 +8,6 @@
 fr_result fr_scene_decode(fr_scene *scene);
 /* Destroys those that the world has not taken over. */
 void fr_scene_destroy_values(fr_scene *scene);
-/* After a failure: lets go of the names of the types that only this scene brought. */
-void fr_scene_disown_types(const fr_scene *scene);
 
 /* Uninitialised room for one value, which is no tag. NULL if there is no memory. */
 char *fr_scene_room_for(fr_scene *scene, const fr_component *component);

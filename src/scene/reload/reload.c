@@ -195,6 +195,7 @@ fr_result fr_scene_reload_text(fr_stage stage, const char *name, fr_scene_text t
                         name);
     }
     const size_t bytes = fr_world_bytes(world);
+    const uint32_t adoptions = world->components->adoptions;
     reloading job = {stage, .record = record};
     fr_scene_open(&job.old.scene, stage, record->parent);
     fr_scene_open(&job.edited.scene, stage, record->parent);
@@ -202,8 +203,7 @@ fr_result fr_scene_reload_text(fr_stage stage, const char *name, fr_scene_text t
     job.edits = (fr_edits){&job.old, &job.edited, .resources = stage.resources};
     result = read_both(&job, text);
     if (result != FR_OK) {
-        fr_scene_disown_types(&job.old.scene);
-        fr_scene_disown_types(&job.edited.scene);
+        fr_components_disown(world->components, adoptions);
     } else if ((result = plan_reload(&job, &record)) == FR_OK) {
         commit_reload(&job, record);
     }

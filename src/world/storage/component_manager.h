@@ -71,6 +71,7 @@ typedef struct fr_component_manager {
     uint64_t reset_at;     /* readers that last looked before this tick see everything */
     fr_stamp_tree written; /* by archetype id */
     uint64_t revised_at;   /* the last tick at which an archetype was deleted, or hooks were set */
+    uint32_t adoptions;
     uint64_t
         chunk_moved_at; /* the last tick at which checked mode moved one, which stamps nothing */
     uint64_t identity;  /* unique in the process, unlike its address: whose ticks these are */
@@ -124,6 +125,10 @@ fr_component *fr_components_record(fr_component_manager *manager, const fr_type_
 /* Starts using a type, and holds its name. `component` may be NULL. */
 fr_result fr_components_adopt(fr_component_manager *manager, fr_type type,
                               fr_component **component);
+/* For a restore, a load or a scene that failed, and must not keep the registry from using other
+ * layouts of the names that it adopted. `since` is what `adoptions` was before. No edge leads to
+ * the empty archetypes that it made, so nothing uses those without adopting again. */
+void fr_components_disown(fr_component_manager *manager, uint32_t since);
 /* With no hook, the type becomes plain data; snapshots then keep the hooks that it had. */
 fr_result fr_components_set_hooks(fr_component_manager *manager, fr_component *component,
                                   const fr_component_desc *desc);

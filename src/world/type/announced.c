@@ -28,10 +28,7 @@ static fr_announcement_ **bucket_of(const char *name) {
     return &buckets[fr_mix_text(0, name) % BUCKETS];
 }
 
-void fr_type_announce_(fr_announcement_ *announcement, bool loaded) {
-    if (announcement == NULL || announcement->name == NULL) {
-        return;
-    }
+void fr_announced_list(fr_announcement_ *announcement, bool loaded) {
     take_lock();
     if (loaded && announcement->link == NULL) {
         announcement->link = bucket_of(announcement->name);
@@ -60,6 +57,18 @@ fr_result fr_announced_define(const char *name, bool only_described) {
     }
     drop_lock();
     return result;
+}
+
+size_t fr_announced_layouts(const char *name, fr_type *first) {
+    size_t count = 0;
+    take_lock();
+    for (const fr_announcement_ *at = *bucket_of(name); count < 2 && at != NULL; at = at->next) {
+        const fr_type type = strcmp(at->name, name) == 0 ? at->id() : 0;
+        count += type != 0 && (count == 0 || type != *first);
+        *first = count == 1 && type != 0 ? type : *first;
+    }
+    drop_lock();
+    return count;
 }
 
 void fr_announced_each(void (*fn)(void *context, const char *name), void *context) {

@@ -206,6 +206,28 @@ const fr_type_entry *fr_type_named(const char *name) {
     return entry != NULL ? entry : find_defined(name);
 }
 
+void fr_type_announce_(fr_announcement_ *announcement, bool loaded) {
+    if (announcement == NULL || announcement->name == NULL) {
+        return;
+    }
+    fr_announced_list(announcement, loaded);
+    fr_type_entry *oldest = loaded ? NULL : (fr_type_entry *)find_defined(announcement->name);
+    if (oldest != NULL) {
+        oldest->declarer_left = true;
+    }
+}
+
+const fr_type_entry *fr_type_meant(const fr_type_entry *oldest, bool *abandoned) {
+    fr_type declared = 0;
+    const size_t layouts =
+        oldest->declarer_left ? fr_announced_layouts(oldest->name, &declared) : 0;
+    *abandoned = oldest->declarer_left && layouts == 0;
+    if (layouts > 0) {
+        return layouts == 1 ? fr_type_entry_of(declared) : NULL;
+    }
+    return fr_type_next_namesake(oldest) == NULL ? oldest : NULL;
+}
+
 const char *fr_type_name(fr_type type) {
     const fr_type_entry *entry = fr_type_entry_of(type);
     return entry != NULL ? entry->name : "(no such type)";

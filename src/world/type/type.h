@@ -36,6 +36,7 @@ typedef struct fr_type_entry {
      * their hooks.
      */
     atomic_bool may_be_placed;
+    atomic_bool declarer_left; /* in the oldest: code that declared the name was unloaded */
     /* See class.h. The list is under that file's lock. */
     _Atomic(const struct fr_class *) class_in_use;
     struct fr_class *classes;
@@ -60,6 +61,10 @@ static inline const fr_type_entry *fr_type_next_namesake(const fr_type_entry *ty
 /* The oldest type of that name, or NULL. If there is none yet, those that loaded code declares are
  * defined first. */
 const fr_type_entry *fr_type_named(const char *name);
+/* The layout that a file means by the name of `oldest`, for a registry that holds none: the only
+ * one, or after a plugin has left, the only one still declared. NULL if that is ambiguous. It sets
+ * `abandoned` if the name's last declaration has left. */
+const fr_type_entry *fr_type_meant(const fr_type_entry *oldest, bool *abandoned);
 /* For messages: never NULL. */
 const char *fr_type_name(fr_type type);
 
