@@ -113,12 +113,13 @@ typedef struct fr_patch {
 } fr_patch;
 
 static fr_result keep_patch(fr_scene_version edited, fr_patch patch) {
-    edited.value->patch = fr_scratch_take(&edited.scene->scratch, 1, sizeof patch);
+    fr_patch *kept = fr_scratch_take(&edited.scene->scratch, 1, sizeof patch);
     patch.room = fr_scene_room_for(edited.scene, edited.value->component);
-    if (edited.value->patch == NULL || patch.room == NULL) {
+    if (kept == NULL || patch.room == NULL) {
         return fr_no_memory();
     }
-    *edited.value->patch = patch;
+    *kept = patch;
+    edited.value->patch = kept;
     return FR_OK;
 }
 
