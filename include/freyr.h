@@ -1527,7 +1527,8 @@ typedef struct fr_tool_desc {
     void (*before_frame)(fr_registry *registry, void *context, float *dt);
     void (*on_detach)(fr_registry *registry, void *context); /* also begins fr_registry_destroy */
     void *context;
-    /* Follows fr_component_unregister, after which the type's code may be unloaded. */
+    /* Follows the unregistering of a type that was in use, also by a tool. The type's code may be
+     * unloaded next. */
     void (*on_unregister)(fr_registry *registry, void *context, fr_type type);
 } fr_tool_desc;
 
@@ -1587,9 +1588,10 @@ fr_result fr_explorer_stop(fr_registry *registry);
  * the kind of its innermost items. */
 typedef struct fr_shape_ {
     fr_field field;
-    bool is_owned;    /* it is or holds a list */
-    bool is_text;     /* a list of char */
-    size_t item_size; /* of its innermost items */
+    bool is_owned; /* it is or holds a list */
+    bool is_text;  /* a list of char */
+    /* For a struct that owns something: calls `with` on its members. */
+    fr_type (*describe)(fr_type (*with)(const struct fr_shape_ *members, size_t count));
     struct fr_shape_ (*item)(void);
     char *(*items)(char *list, size_t *count);
     bool (*refill)(char *list, size_t count); /* with new items */
@@ -1598,7 +1600,9 @@ typedef struct fr_shape_ {
     fr_result (*write)(void *context, const void *member, fr_json_writer *writer);
 } fr_shape_;
 
-/* What those last two call. The shape's offset is 0. */
+/* Calls `id`, but not for an owning type while the library only looks at shapes. */
+fr_type fr_shape_id_(fr_type (*id)(void), bool is_owned);
+/* What `read` and `write` call. The shape's offset is 0. */
 fr_result fr_shape_read_(const fr_shape_ *shape, void *member, const fr_json *json);
 fr_result fr_shape_write_(const fr_shape_ *shape, const void *member, fr_json_writer *writer);
 
@@ -2633,14 +2637,6 @@ template <typename T> constexpr fr_field_kind kind_of() {
     }
 }
 
-template <typename T> constexpr size_t innermost_size() {
-    if constexpr (length<T> != 0 || is_list<T>) {
-        return innermost_size<item<T>>();
-    } else {
-        return sizeof(T);
-    }
-}
-
 template <typename T> fr_shape_ shape_of() {
     fr_shape_ shape{};
     shape.field = {nullptr, kind_of<T>(), 0, 0, sizeof(T), 1};
@@ -2652,7 +2648,6 @@ template <typename T> fr_shape_ shape_of() {
         shape.is_owned = true;
         shape.is_text = std::is_same_v<item<T>, char>;
         shape.item = shape_of<item<T>>;
-        shape.item_size = innermost_size<T>();
         shape.items = [](char *list, size_t *count) noexcept {
             *count = reinterpret_cast<T *>(list)->size();
             return reinterpret_cast<char *>(reinterpret_cast<T *>(list)->data());
@@ -2673,7 +2668,12 @@ template <typename T> fr_shape_ shape_of() {
         }
     } else if constexpr (std::is_class_v<T> && !std::is_same_v<T, entity>) {
         shape.is_owned = !is_plain<T>;
-        shape.field.type = id<T>();
+        shape.field.type = fr_shape_id_(id<T>, shape.is_owned);
+        if constexpr (!is_plain<T>) {
+            shape.describe = [](fr_type (*with)(const fr_shape_ *, size_t)) {
+                return fr_describe_(fr_members_of_<T>{with});
+            };
+        }
     }
     return shape;
 }

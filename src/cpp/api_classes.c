@@ -40,6 +40,7 @@ fr_type fr_class_define_(fr_class_desc_ *desc, const fr_class_body_ *body) {
         .members = body->members,
         .member_count = body->member_count,
         .remap = owns_handles(body->members, body->member_count) ? fr_shapes_remap : NULL,
+        .fingerprint = fr_shapes_fingerprint(body->members, body->member_count),
         .load_members = fr_payload_load_members,
         .lacks_default = body->lacks_default,
         .is_polymorphic = body->is_polymorphic};

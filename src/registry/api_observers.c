@@ -2,6 +2,16 @@
 #include "registry/call.h"
 #include "stores/simulation/logs.h"
 
+/* Reading what an unregister removed must leave the name free. But a simulation system's place goes
+ * by name, and follows the type that holds it. */
+static fr_result type_to_read(fr_registry *registry, fr_type type, const fr_service *simulating,
+                              fr_component **component) {
+    *component = fr_component_of(&registry->components, type);
+    return *component != NULL && (*component)->unregistered && simulating == NULL
+               ? FR_OK
+               : fr_components_adopt(&registry->components, type, component);
+}
+
 fr_result fr_component_removed(fr_registry *registry, fr_type type, const fr_entity **entities,
                                size_t *count) {
     const fr_entity *unwanted_entities = NULL;
@@ -16,12 +26,8 @@ fr_result fr_component_removed(fr_registry *registry, fr_type type, const fr_ent
     }
     const uint64_t reader = call.scope->caller.reader;
     const fr_service *system = fr_simulating_system(&registry->systems, reader);
-    fr_component *component = fr_component_of(&registry->components, type);
-    /* Reading what an unregister removed must leave the name free. A simulation's logs go by name.
-     */
-    fr_result result = component != NULL && component->unregistered && system == NULL
-                           ? FR_OK
-                           : fr_components_adopt(&registry->components, type, &component);
+    fr_component *component = NULL;
+    fr_result result = type_to_read(registry, type, system, &component);
     if (result == FR_OK) {
         fr_call_note_user(&call, component, FR_USER_READS_REMOVALS);
         fr_call_use_type(&call, type, false);
@@ -51,13 +57,15 @@ fr_result fr_component_removed_end(fr_registry *registry, fr_type type) {
 
 bool fr_resource_changed(fr_registry *registry, fr_type type) {
     fr_call call;
-    fr_component *component = NULL;
-    if (!fr_call_begin(&call, registry, FR_EDITING_CALL, __func__) ||
-        fr_call_end(&call, fr_components_adopt(&registry->components, type, &component)) != FR_OK) {
+    if (!fr_call_begin(&call, registry, FR_EDITING_CALL, __func__)) {
         return false;
     }
     const uint64_t reader = call.scope->caller.reader;
     const fr_service *system = fr_simulating_system(&registry->systems, reader);
+    fr_component *component = NULL;
+    if (fr_call_end(&call, type_to_read(registry, type, system, &component)) != FR_OK) {
+        return false;
+    }
     uint64_t *look = system != NULL
                          ? fr_simulation_resource_look(&registry->simulation, system, component)
                          : fr_resource_look(&registry->resource_readers, component, reader);

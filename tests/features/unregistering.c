@@ -333,6 +333,7 @@ static void nothing_but_a_new_use_takes_the_name_back(fr_registry *r) {
                       deed == 0 ? FR_ERROR_STATE : FR_OK);
         fr_snapshot_destroy(snapshot);
         assert_int_equal(removed, 1);
+        (void)fr_resource_changed(r, old);
         assert_ok(
             fr_component_register(r, &(fr_component_desc){.type = fr_type_define("Shield", 8, 4)}));
     }

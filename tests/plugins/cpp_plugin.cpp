@@ -9,19 +9,27 @@ struct Label {
 };
 FR_MEMBERS(Label, text);
 
-// Its own size is the same in each build.
+// Only this differs between the builds.
 struct Step {
     char lengths[STEP];
 };
 FR_MEMBERS(Step, lengths);
 
-struct Walk {
+struct Walk;
+
+struct Leg {
     std::vector<Step> steps;
+    std::vector<Walk> detours;
 };
-FR_MEMBERS(Walk, steps);
+
+struct Walk {
+    Leg first;
+};
+FR_MEMBERS(Leg, steps, detours);
+FR_MEMBERS(Walk, first);
 
 static size_t set_walk(fr_registry *raw) {
-    fr::registry(raw).set_resource(Walk{{Step{}}});
+    fr::registry(raw).set_resource(Walk{{{Step{}}, {}}});
     return fr::id<Walk>();
 }
 

@@ -76,6 +76,18 @@ static void a_path_that_has_gone_stale_may_be_edited_to_null(fr_registry *r) {
     assert_int_equal(FR_GET(r, at(r, "a"), Owner)->to, FR_NO_ENTITY);
 }
 
+static void an_entity_that_is_away_may_be_a_types_only_holder(fr_registry *r) {
+    assert_ok(load(r, ONE("'Point': {}")));
+    fr_bytes bytes;
+    assert_ok(fr_part_stream_out(r, (fr_entity[]){at(r, "a")}, 1, NULL));
+    assert_ok(fr_world_save(r, &bytes));
+    fr_registry *fresh = fr_registry_create(&(fr_registry_desc){.thread_count = 1});
+    assert_ok(fr_world_load(fresh, bytes.data, bytes.size, NULL));
+    assert_result(reload(fresh, ONE("")), FR_ERROR_STATE);
+    fr_registry_destroy(fresh);
+    fr_bytes_release(r, &bytes);
+}
+
 #define TANKS(hp, more)                                                                            \
     "{'prefabs': [{'name': 'tank', 'components': {'Health': {'hp': " hp "}}, 'children': [" more   \
     "]}], 'entities': [{'name': 'a', 'prefab': 'tank'}, {'prefab': 'tank'},"                       \
@@ -458,6 +470,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(an_unedited_scene_changes_nothing),
         TEST(only_edited_fields_change),
+        TEST(an_entity_that_is_away_may_be_a_types_only_holder),
         TEST(what_an_observer_writes_meanwhile_stays),
         TEST(a_path_that_has_gone_stale_may_be_edited_to_null),
         TEST(an_edited_prefab_reaches_its_instances),

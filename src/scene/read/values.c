@@ -71,10 +71,7 @@ static fr_result type_of_key(fr_scene *scene, fr_token *key, fr_scene_type **typ
     const fr_type_entry *named = fr_type_named(name);
     const fr_type_entry *entry =
         named != NULL ? fr_scene_type_like(scene->world->components, named) : NULL;
-    /* No entity has a type that the registry does not hold, so the old text's need not take its
-     * name. */
-    if (entry == NULL || entry->is_parent ||
-        (scene->is_old && fr_components_namesake(scene->world->components, entry) == NULL)) {
+    if (entry == NULL || entry->is_parent) {
         return scene->is_old ? FR_OK : refuse_type(scene, key, named);
     }
     const fr_result result = use_type(scene, entry, type);

@@ -30,7 +30,51 @@ static fr_shapes shapes_within(const comparing *job, fr_type type) {
     const fr_shapes all = fr_shapes_of(type);
     const fr_layout *layout =
         all.count == 0 ? fr_layout_of(job->edited.scene->world->components, type) : NULL;
-    return layout != NULL ? (fr_shapes){NULL, layout->desc.fields, layout->desc.field_count} : all;
+    return layout != NULL && layout->desc.fields != NULL
+               ? (fr_shapes){NULL, layout->desc.fields, layout->desc.field_count}
+               : all;
+}
+
+static bool is_same_array(const comparing *job, const fr_shape_ *shape, char *a, char *b);
+
+static bool is_same_element(const comparing *job, const fr_shape_ *shape, char *a, char *b) {
+    if (fr_shape_is_list(shape)) {
+        size_t counts[2] = {0};
+        a = shape->items(a, &counts[0]);
+        b = shape->items(b, &counts[1]);
+        fr_shape_ item = shape->item();
+        item.field.count *= counts[0];
+        return counts[0] == counts[1] && is_same_array(job, &item, a, b);
+    }
+    if (shape->field.kind != FR_FIELD_STRUCT) {
+        return shape->field.kind == FR_FIELD_OMITTED || memcmp(a, b, shape->field.size) == 0;
+    }
+    const fr_shapes all = shapes_within(job, shape->field.type);
+    bool same = true;
+    for (size_t i = 0; same && i < all.count; i++) {
+        const fr_shape_ member = fr_shape_at(all, i);
+        same = is_same_array(job, &member, a + member.field.offset, b + member.field.offset);
+    }
+    return same;
+}
+
+static bool is_same_array(const comparing *job, const fr_shape_ *shape, char *a, char *b) {
+    bool same = true;
+    for (size_t i = 0; same && i < shape->field.count; i++) {
+        same = is_same_element(job, shape, a + i * shape->field.size, b + i * shape->field.size);
+    }
+    return same;
+}
+
+/* Values alone would take an item's varying default for an edit, and spelling alone 1.0 for 1. A
+ * prefab of the world's may have changed since it gave the old value. */
+static bool is_list_edited(const comparing *job, const fr_shape_ *list, size_t offset,
+                           const fr_key_path *path) {
+    const fr_spelling before = fr_spelling_of(job->old, path);
+    return fr_is_respelt(job->old, job->edited, path) &&
+           ((before.token == NULL && before.owner != 0) ||
+            !is_same_element(job, list, job->old.value->data + offset,
+                             job->edited.value->data + offset));
 }
 
 static void compare_struct(comparing *job, fr_type type, size_t offset, const fr_key_path *outer);
@@ -50,7 +94,7 @@ static void compare_member(comparing *job, const fr_shape_ *shape, size_t offset
             compare_struct(job, field->type, offset, element);
         } else if (!fr_shape_is_list(shape)) {
             compare_bytes(job, offset, field->size);
-        } else if (fr_is_respelt(job->old, job->edited, element)) {
+        } else if (is_list_edited(job, shape, offset, element)) {
             note_edit(job, (fr_member_edit){.offset = offset, .swap = shape->swap});
         }
     }

@@ -1,5 +1,5 @@
 /* Carrying edits over to a C++ value that owns something. Its class shows what is inside, so a
- * struct goes member by member. A string or a list is edited whole, if it is spelt differently. */
+ * struct goes member by member. A string or a list is edited whole. */
 #ifndef FR_SCENE_RELOAD_MEMBERS_H
 #define FR_SCENE_RELOAD_MEMBERS_H
 

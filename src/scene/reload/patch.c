@@ -150,8 +150,8 @@ static void finish_class(fr_env *env, fr_scene_value *value, char *current) {
     fr_patch *patch = value->patch;
     if (!patch->has_copy) {
         fr_values_construct(env, of, patch->room, 1);
-        fr_fields_copy(value->component->layout, patch->room, current);
     }
+    fr_fields_copy(value->component->layout, patch->room, current);
     fr_member_edits_swap(patch->edits, current, value->data);
     if (!patch->has_copy) {
         fr_member_edits_swap(patch->edits, patch->room, value->data);

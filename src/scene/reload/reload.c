@@ -127,7 +127,11 @@ static fr_result read_both(reloading *job, fr_scene_text text) {
     old->document.quiet = true;
     result = fr_build_assign(&job->build);
     result = result != FR_OK ? result : fr_scene_decode(scene);
+    /* A type that only the old text has may have been unregistered, and must leave its name free.
+     */
+    const uint32_t adoptions = scene->world->components->adoptions;
     result = result != FR_OK ? result : fr_scene_decode(old);
+    fr_components_disown(scene->world->components, adoptions);
     result = result != FR_OK ? result : fr_edits_find(&job->edits);
     return result != FR_OK ? result : check_none_away(job);
 }

@@ -75,7 +75,7 @@ typedef struct fr_component {
     atomic_bool resource_written; /* since anyone last asked */
     uint64_t resource_tick;       /* of the first asking after the write before that */
     uint32_t adopted_at;          /* the manager's `adoptions` before it was last adopted */
-    bool unregistered;            /* and not held since */
+    bool unregistered;            /* at some time */
 } fr_component;
 
 /* Any of the registry's threads may. */

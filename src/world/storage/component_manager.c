@@ -110,7 +110,6 @@ fr_result fr_components_adopt(fr_component_manager *manager, fr_type type,
             adopted->held = false;
             return told;
         }
-        adopted->unregistered = false;
         adopted->adopted_at = manager->adoptions++;
     }
     if (component != NULL) {

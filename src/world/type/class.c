@@ -119,8 +119,7 @@ static bool attach_class(fr_class_desc_ *desc, const fr_class *model, fr_type_en
     return true;
 }
 
-/* To the calls that see only fields, what a value owns is omitted. Its `type` tells builds apart
- * whose items differ in size, and for a list is no type's id. */
+/* To the calls that see only fields, what a value owns is omitted. */
 static fr_result intern_class(const fr_class_desc_ *desc, const fr_class *model, const char *name,
                               fr_type *type) {
     FR_ARRAY_OF(fr_field) fields = {0};
@@ -129,11 +128,8 @@ static fr_result intern_class(const fr_class_desc_ *desc, const fr_class *model,
     }
     for (size_t i = 0; i < model->member_count; i++) {
         const fr_field field = model->members[i].field;
-        const fr_type inside = fr_shape_is_list(&model->members[i])
-                                   ? (fr_type)(FR_MAX_ID + model->members[i].item_size)
-                                   : field.type;
         fields.items[i] = model->members[i].is_owned
-                              ? (fr_field){field.name,   FR_FIELD_OMITTED,         inside,
+                              ? (fr_field){field.name,   FR_FIELD_OMITTED,         0,
                                            field.offset, field.size * field.count, 1}
                               : field;
     }
@@ -147,7 +143,8 @@ static fr_result intern_class(const fr_class_desc_ *desc, const fr_class *model,
         fr_text_add(&text, "%s as ", desc->name);
     }
     const bool scoped = name == desc->name || text.length > 0;
-    const fr_result result = fr_type_intern_scoped(&declared, scoped ? scope : NULL, type);
+    const fr_result result = fr_type_intern_scoped(
+        &declared, (fr_type_marks){scoped ? scope : NULL, model->fingerprint}, type);
     FR_RELEASE_ARRAY(&class_memory, &fields);
     return result;
 }

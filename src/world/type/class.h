@@ -16,6 +16,7 @@ typedef struct fr_class {
     /* What the `load` of a class does. A plain one has it too, for saves from when it was not. */
     fr_result (*load_members)(const struct fr_class *self, void *value, const void *bytes,
                               size_t size, bool skip_unknown);
+    uint32_t fingerprint; /* see cpp/shape.h */
     bool has_portable_name;
     bool lacks_default;
     bool is_polymorphic; /* so it has pointers that are no members */

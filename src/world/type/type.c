@@ -37,16 +37,20 @@ uint32_t fr_hides_of(const char *name) {
 
 /* What one of them leaves unsaid, the other may say. */
 static bool is_same_type(const fr_type_entry *entry, const fr_declaration_ *given,
-                         const char *scope) {
+                         fr_type_marks marks) {
     const char *known_scope = entry->scope;
     const fr_declaration_ *known = entry->declared;
     return entry->size == given->info.size && entry->alignment == given->info.alignment &&
-           (scope == NULL || known_scope == NULL || strcmp(scope, known_scope) == 0) &&
+           (marks.scope == NULL || known_scope == NULL || strcmp(marks.scope, known_scope) == 0) &&
+           (marks.fingerprint == 0 || entry->fingerprint == 0 ||
+            marks.fingerprint == entry->fingerprint) &&
            (given->count == 0 || known == NULL || fr_declaration_covers(known, given) ||
             fr_declaration_covers(given, known));
 }
 
-static fr_result complete(fr_type_entry *entry, const fr_declaration_ *given, const char *scope) {
+static fr_result complete(fr_type_entry *entry, const fr_declaration_ *given, fr_type_marks marks) {
+    const char *scope = marks.scope;
+    entry->fingerprint |= marks.fingerprint;
     if (scope != NULL && entry->scope == NULL) {
         char *copy = fr_allocate(&process_memory, strlen(scope) + 1, 1);
         if (copy == NULL) {
@@ -65,13 +69,13 @@ static fr_result complete(fr_type_entry *entry, const fr_declaration_ *given, co
     return FR_OK;
 }
 
-static fr_result find_or_add(name_table *table, const fr_declaration_ *given, const char *scope,
+static fr_result find_or_add(name_table *table, const fr_declaration_ *given, fr_type_marks marks,
                              fr_type_entry **found) {
     const fr_type_info *info = &given->info;
     fr_type_entry *newest = NULL;
     for (fr_type_entry *entry = find_oldest(table, info->name); entry != NULL;
          entry = atomic_load(&entry->next_namesake)) {
-        if (is_same_type(entry, given, scope)) {
+        if (is_same_type(entry, given, marks)) {
             *found = entry;
             return FR_OK;
         }
@@ -108,12 +112,12 @@ static fr_result find_or_add(name_table *table, const fr_declaration_ *given, co
     return FR_OK;
 }
 
-static fr_result intern(name_table *table, const fr_declaration_ *given, const char *scope,
+static fr_result intern(name_table *table, const fr_declaration_ *given, fr_type_marks marks,
                         uint32_t *id) {
     fr_type_entry *entry = NULL;
     fr_mutex_lock(&lock);
-    fr_result result = find_or_add(table, given, scope, &entry);
-    result = entry != NULL ? complete(entry, given, scope) : result;
+    fr_result result = find_or_add(table, given, marks, &entry);
+    result = entry != NULL ? complete(entry, given, marks) : result;
     fr_mutex_unlock(&lock);
     *id = entry != NULL && result == FR_OK ? entry->id : 0;
     return result;
@@ -148,7 +152,7 @@ static fr_result check_layout(const char *name, size_t size, size_t alignment) {
     return FR_OK;
 }
 
-fr_result fr_type_intern_scoped(const fr_declaration_ *declaration, const char *scope,
+fr_result fr_type_intern_scoped(const fr_declaration_ *declaration, fr_type_marks marks,
                                 fr_type *type) {
     const fr_type_info *info = &declaration->info;
     fr_result result = check_layout(info->name, info->size, info->alignment);
@@ -156,7 +160,7 @@ fr_result fr_type_intern_scoped(const fr_declaration_ *declaration, const char *
     if (result == FR_OK && declaration->count == 0) {
         result = fr_announced_define(info->name, true);
     }
-    return result != FR_OK ? result : intern(&types, declaration, scope, type);
+    return result != FR_OK ? result : intern(&types, declaration, marks, type);
 }
 
 fr_result fr_type_intern_declared(const fr_declaration_ *declaration, fr_type *type) {
@@ -165,7 +169,8 @@ fr_result fr_type_intern_declared(const fr_declaration_ *declaration, fr_type *t
     if (declaration->spelling != NULL) {
         fr_scope_of_spelling(&text, declaration->spelling);
     }
-    return fr_type_intern_scoped(declaration, declaration->spelling != NULL ? scope : NULL, type);
+    return fr_type_intern_scoped(
+        declaration, (fr_type_marks){.scope = declaration->spelling != NULL ? scope : NULL}, type);
 }
 
 fr_result fr_type_intern(const char *name, size_t size, size_t alignment, fr_type *type) {
@@ -175,7 +180,7 @@ fr_result fr_type_intern(const char *name, size_t size, size_t alignment, fr_typ
 fr_result fr_system_intern(const char *name, fr_system_id *system) {
     const fr_result named = fr_check_name(name, "a system");
     const fr_declaration_ given = {.info = {name, 0, 0}};
-    return named != FR_OK ? named : intern(&systems, &given, NULL, &system->value);
+    return named != FR_OK ? named : intern(&systems, &given, (fr_type_marks){0}, &system->value);
 }
 
 const char *fr_system_name(fr_system_id system) {

@@ -36,12 +36,19 @@ typedef struct fr_type_entry {
      * their hooks.
      */
     atomic_bool may_be_placed;
+    uint32_t fingerprint;      /* under the table's lock */
     atomic_bool declarer_left; /* in the oldest: code that declared the name was unloaded */
     /* See class.h. The list is under that file's lock. */
     _Atomic(const struct fr_class *) class_in_use;
     struct fr_class *classes;
     char name[];
 } fr_type_entry;
+
+/* Types of one name are different layouts of it if both have one of these, and not the same. */
+typedef struct fr_type_marks {
+    const char *scope;
+    uint32_t fingerprint; /* of a class */
+} fr_type_marks;
 
 extern fr_id_table fr_types_by_id;
 
@@ -80,8 +87,7 @@ fr_result fr_check_not_parent(fr_type type, const char *what);
 fr_result fr_type_clash(const fr_type_entry *wanted, const fr_type_entry *held, const char *remedy);
 fr_result fr_type_intern(const char *name, size_t size, size_t alignment, fr_type *type);
 fr_result fr_type_intern_declared(const fr_declaration_ *declaration, fr_type *type);
-/* Types of one name are different layouts of it if both have a scope, and not the same. */
-fr_result fr_type_intern_scoped(const fr_declaration_ *declaration, const char *scope,
+fr_result fr_type_intern_scoped(const fr_declaration_ *declaration, fr_type_marks marks,
                                 fr_type *type);
 fr_result fr_system_intern(const char *name, fr_system_id *system);
 

@@ -170,7 +170,7 @@ void an_omitted_member_lasts_in_a_type_without_lists(void ** /*state*/) {
     assert_true(text.find("fr.bytes") == std::string::npos);
 }
 
-void a_list_is_edited_if_its_text_is(void ** /*state*/) {
+void a_list_is_edited_if_both_text_and_value_are(void ** /*state*/) {
     using Queue = Hero<std::vector<Ticket>>;
     fr::world world(quiet());
     assert_ok(world.component<Queue>());
@@ -180,12 +180,29 @@ void a_list_is_edited_if_its_text_is(void ** /*state*/) {
     assert_ok(reload(world, scene_of<Queue>("", R"("member": [{}], "level": 1)")));
     assert_int_equal(world.resource<Queue>()->member.size(), 2);
 
+    assert_ok(reload(world, scene_of<Copyable>("", R"("signs": ["open"])")));
+    world.resource_mut<Copyable>()->stops.resize(2);
+    assert_ok(reload(world, scene_of<Copyable>("", R"("stops": [])")));
+    assert_int_equal(world.resource<Copyable>()->stops.size(), 2);
+
     const fr::entity door = world.create();
     assert_ok(world.set_name(door, "door"));
     assert_ok(reload(world, scene_of<Copyable>("", R"("stops": ["door"])")));
     assert_ok(world.set_name(door, "renamed"));
     assert_ok(reload(world, scene_of<Copyable>("", R"("stops": [null])")));
     assert_int_equal(world.resource<Copyable>()->stops.at(0), FR_NO_ENTITY);
+}
+
+void an_override_counts_though_the_worlds_prefab_has_come_to_equal_it(void ** /*state*/) {
+    fr::world world(quiet());
+    const fr::entity prefab = world.create(Item{"old"});
+    assert_ok(world.set_name(prefab, "p"));
+    assert_ok(world.make_prefab(prefab));
+    const std::string start = R"({"entities": [{"name": "a", "prefab": "p")";
+    load_level(world, start + "}]}");
+    world.get_mut<Item>(prefab)->label = "new";
+    assert_ok(reload(world, start + R"(, "components": {"edited::Item": {"label": "new"}}}]})"));
+    assert_true(world.get<Item>(world.find("a"))->label == "new");
 }
 
 #ifdef __cpp_exceptions
@@ -312,7 +329,8 @@ int test_edits() {
         TEST(edits_go_member_by_member<Copyable>),
         TEST(edits_go_member_by_member<MoveOnly>),
         TEST(an_omitted_member_lasts_in_a_type_without_lists),
-        TEST(a_list_is_edited_if_its_text_is),
+        TEST(a_list_is_edited_if_both_text_and_value_are),
+        TEST(an_override_counts_though_the_worlds_prefab_has_come_to_equal_it),
         TEST(a_list_follows_its_paths_and_is_otherwise_left_alone),
 #ifdef __cpp_exceptions
         TEST(a_reload_that_runs_out_of_memory_edits_nothing),
