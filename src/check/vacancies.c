@@ -28,12 +28,11 @@ void fr_vacancies_search(fr_checker *checker, const fr_scope *scope, size_t most
         if (is_still_vacant(place) &&
             !fr_poison_is_whole(place->value, component->size, component)) {
             fr_poison_fill(place->value, component->size, component);
-            fr_finding_note(checker, FR_CHECK_KEPT_POINTER, component->type->id,
-                            scope->caller.author,
-                            "a pointer to the %s of the entity with index %u was kept after that "
-                            "was removed, and then "
-                            "written through; keep the entity, and get the pointer again",
-                            component->type->name, place->index);
+            fr_finding_note(
+                checker, FR_CHECK_KEPT_POINTER, component->type->id, scope->caller.author,
+                "a pointer to the %s of the entity with index %u was kept after that "
+                "was removed, and then written through; keep the entity, and get the pointer again",
+                component->type->name, place->index);
         }
     }
 }

@@ -168,9 +168,6 @@ static bool suits(heading head, const fr_shape_ *shape) {
     if (fr_shape_is_list(shape) || head.kind == LIST_KIND) {
         return fr_shape_is_list(shape) && head.kind == LIST_KIND;
     }
-    if (shape->field.kind == FR_FIELD_STRUCT || head.kind == FR_FIELD_STRUCT) {
-        return (uint32_t)shape->field.kind == head.kind;
-    }
     const fr_field from = number_field((fr_field_kind)head.kind, head.size);
     const fr_field to = number_field(stored_kind(&shape->field), shape->field.size);
     return fr_number_convertible(&to, &from);
@@ -308,15 +305,13 @@ static fr_result get_element(unread *in, const fr_shape_ *shape, heading head, p
                                   : get_numbers(in, &shape->field, head, at);
 }
 
-/* For an array of text that was saved with another length. It must not go on with the default's
- * tail, and must still end. False if that cuts one short. */
+/* False if that cuts one short. */
 static bool end_texts(const fr_field *field, size_t saved, places at) {
-    const size_t length = fr_min(saved, field->count - 1);
     bool whole = true;
     for (size_t i = 0; i < at.count; i++) {
         char *text = at.first + i * at.stride + field->offset;
         whole = whole && (saved < field->count || memchr(text, '\0', field->count) != NULL);
-        memset(text + length, 0, field->count - length);
+        fr_end_resized_text(text, field->count, saved);
     }
     return whole;
 }

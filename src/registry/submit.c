@@ -103,7 +103,7 @@ static FR_NOINLINE fr_result make_now(fr_call *call, const fr_request *request, 
         fr_thread_transfers++;
         result =
             fr_command_keep_spawn(world, &arena, command, request, placed || fr_sync_is_due(world),
-                                  (fr_caller){.author = call->scope->caller.author});
+                                  &(fr_caller){.author = call->scope->caller.author});
         fr_thread_transfers--;
     } else if (result == FR_OK && placed) {
         result = fr_request_check_defaults(request);

@@ -8,16 +8,23 @@ fr_result fr_check_outside_tools(const fr_registry *registry) {
                : FR_OK;
 }
 
-static void enter_tool(fr_registry *registry, fr_failure *games) {
-    games->result = fr_last_error();
-    memcpy(games->message, fr_last_error_message(), strlen(fr_last_error_message()) + 1);
+/* What the caller had. It may be a tool itself. */
+typedef struct before_tool {
+    fr_failure error;
+    bool in_tool;
+} before_tool;
+
+static void enter_tool(fr_registry *registry, before_tool *before) {
+    before->error.result = fr_last_error();
+    memcpy(before->error.message, fr_last_error_message(), strlen(fr_last_error_message()) + 1);
+    before->in_tool = registry->env.in_tool;
     registry->env.in_tool = true;
 }
 
-static void leave_tool(fr_registry *registry, const fr_failure *games) {
-    registry->env.in_tool = false;
+static void leave_tool(fr_registry *registry, const before_tool *before) {
+    registry->env.in_tool = before->in_tool;
     if (fr_last_error() != FR_OK) {
-        fr_set_error(games->result, "%s", games->message);
+        fr_set_error(before->error.result, "%s", before->error.message);
     }
 }
 
@@ -26,29 +33,27 @@ void fr_tools_before_frame(fr_registry *registry, float *dt) {
         (registry->env.outside.where & FR_IN_OWN_LOOP) != 0) {
         return;
     }
-    fr_failure games;
-    enter_tool(registry, &games);
+    before_tool before;
+    enter_tool(registry, &before);
     for (size_t i = 0; i < registry->tools.count; i++) {
         const fr_tool_desc tool = registry->tools.items[i];
         if (tool.before_frame != NULL) {
             tool.before_frame(registry, tool.context, dt);
         }
     }
-    leave_tool(registry, &games);
+    leave_tool(registry, &before);
 }
 
 void fr_tools_after_unregister(fr_registry *registry, fr_type type) {
-    const bool in_tool = registry->env.in_tool;
-    fr_failure games;
-    enter_tool(registry, &games);
+    before_tool before;
+    enter_tool(registry, &before);
     for (size_t i = 0; i < registry->tools.count; i++) {
         const fr_tool_desc tool = registry->tools.items[i];
         if (tool.on_unregister != NULL) {
             tool.on_unregister(registry, tool.context, type);
         }
     }
-    leave_tool(registry, &games);
-    registry->env.in_tool = in_tool;
+    leave_tool(registry, &before);
 }
 
 void fr_tools_remove(fr_registry *registry, size_t index) {
@@ -56,10 +61,10 @@ void fr_tools_remove(fr_registry *registry, size_t index) {
     FR_ERASE(&registry->tools, index);
     fr_text_release(&registry->env.memory, (char *)tool.name);
     if (tool.on_detach != NULL) {
-        fr_failure games;
-        enter_tool(registry, &games);
+        before_tool before;
+        enter_tool(registry, &before);
         tool.on_detach(registry, tool.context);
-        leave_tool(registry, &games);
+        leave_tool(registry, &before);
     }
 }
 

@@ -65,20 +65,16 @@ static void only_the_subtrees_of_changed_locals_are_computed(fr_registry *r) {
     assert_string_equal(scores(r, e), "1 31 331 231 41");
 }
 
-static void add_rows(const fr_view *view, void *context) {
-    *(size_t *)context += view->count;
-}
-
 static void a_filter_sees_what_was_computed_of_a_sparse_type(fr_registry *r) {
     assert_ok(fr_component_register(r, &(fr_component_desc){FR_ID(Score), .sparse = true}));
     fr_entity e[NODES];
     plant(r, e);
     fr_query *query = FR_QUERY(r, FR_CHANGED(Score));
-    size_t rows = 0;
-    assert_ok(fr_query_each(query, add_rows, &rows));
+    atomic_size_t rows = 0;
+    assert_ok(fr_query_each(query, count_rows, &rows));
     FR_GET_MUT(r, e[BRANCH], Health)->value = 30;
     assert_int_equal(propagate(r), 3);
-    assert_ok(fr_query_each(query, add_rows, &rows));
+    assert_ok(fr_query_each(query, count_rows, &rows));
     assert_int_equal(rows, NODES + 3);
 }
 

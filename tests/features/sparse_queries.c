@@ -241,13 +241,9 @@ static void a_serial_pass_takes_the_holders_in_order(fr_registry *r) {
     assert_int_equal(FR_RESOURCE(r, Score)->value, 23471);
 }
 
-static void add_rows(const fr_view *view, void *context) {
-    *(size_t *)context += view->count;
-}
-
 static size_t rows_seen(fr_query *query) {
-    size_t rows = 0;
-    assert_ok(fr_query_each(query, add_rows, &rows));
+    atomic_size_t rows = 0;
+    assert_ok(fr_query_each(query, count_rows, &rows));
     return rows;
 }
 

@@ -75,12 +75,6 @@ fr_result fr_conversion_refuse_as(const fr_conversion *conversion, const fr_fiel
                     conversion->type->name, fault);
 }
 
-static bool convertible(const fr_field *to, const fr_field *from) {
-    return to->kind == FR_FIELD_STRUCT || from->kind == FR_FIELD_STRUCT
-               ? to->kind == from->kind
-               : fr_number_convertible(to, from);
-}
-
 typedef struct matching {
     fr_scratch *scratch;
     fr_component_manager *components;
@@ -97,7 +91,7 @@ static fr_result match_field(const matching *job, const fr_member *member,
                              const fr_saved_field *old, const fr_field_path *path,
                              const fr_field_step ***end) {
     fr_field_step step = {.to = member->field, .from = old != NULL ? old->field : *member->field};
-    if (!convertible(step.to, &step.from)) {
+    if (!fr_number_convertible(step.to, &step.from)) {
         return job->conversion->skip_unknown
                    ? FR_OK
                    : fr_conversion_refuse(job->conversion, path, &step, "which it cannot become");

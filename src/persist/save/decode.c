@@ -89,11 +89,9 @@ static fr_result check_tails(batch values, const fr_field_step *step, const fr_f
     return FR_OK;
 }
 
-/* A longer array of text must not go on with the default's tail; a shorter one must still end. */
 static void end_texts(batch values, const fr_field_step *step) {
-    const size_t length = fr_min(step->from.count, step->to->count - 1);
     for (size_t row = 0; row < values.count; row++) {
-        memset(out_at(values, row) + length, 0, step->to->count - length);
+        fr_end_resized_text(out_at(values, row), step->to->count, step->from.count);
     }
 }
 

@@ -21,6 +21,9 @@ static bool can_be_handle(const fr_field *field) {
 }
 
 bool fr_number_convertible(const fr_field *to, const fr_field *from) {
+    if (to->kind == FR_FIELD_STRUCT || from->kind == FR_FIELD_STRUCT) {
+        return to->kind == from->kind;
+    }
     return (to->kind != FR_FIELD_ENTITY && from->kind != FR_FIELD_ENTITY) ||
            (can_be_handle(to) && can_be_handle(from));
 }
@@ -104,6 +107,11 @@ bool fr_number_convert(const fr_field *to, char *out, const fr_field *from, cons
     }
     const integer value = read_integer(from, in);
     return holds_integer(from, value) && convert_integer(to, out, value);
+}
+
+void fr_end_resized_text(char *text, size_t count, size_t saved_count) {
+    const size_t length = fr_min(saved_count, count - 1);
+    memset(text + length, 0, count - length);
 }
 
 void fr_number_describe(fr_text *text, const fr_field *field) {

@@ -50,15 +50,16 @@ static fr_result keep_value(const fr_world *world, fr_value *value, const void *
 }
 
 fr_result fr_command_keep_spawn(const fr_world *world, fr_arena *arena, fr_command *command,
-                                const fr_request *request, bool will_wait, fr_caller caller) {
+                                const fr_request *request, bool will_wait,
+                                const fr_caller *caller) {
     const fr_spawn_desc *desc = request->spawn;
     fr_spawn *spawn = &fr_extra_of(command)->spawn;
     *spawn = (fr_spawn){desc->count,
                         desc->init,
                         NULL,
-                        caller.dt,
+                        caller->dt,
                         .owns_values = will_wait,
-                        .author = caller.author};
+                        .author = caller->author};
     if (!fr_arena_keep_context(arena, &world->env->blocks, desc->context, &spawn->context)) {
         return fr_no_memory();
     }

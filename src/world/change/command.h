@@ -135,7 +135,7 @@ void fr_command_place_values(const fr_world *world, fr_command *command, const f
                              bool will_wait);
 /* Completes an encoded spawn. If it `will_wait`, its values go through `copy`. */
 fr_result fr_command_keep_spawn(const fr_world *world, fr_arena *arena, fr_command *command,
-                                const fr_request *request, bool will_wait, fr_caller caller);
+                                const fr_request *request, bool will_wait, const fr_caller *caller);
 
 /* Destroys the values that it has. */
 void fr_command_destroy_values(const fr_world *world, const fr_command *command);

@@ -1,9 +1,9 @@
 #include "world/change/part.h"
-#include "world/field/print.h"
 
 #include <stdlib.h>
 
 #include "world/change/change.h"
+#include "world/field/print.h"
 
 /* ---- Lists in order of index ---- */
 

@@ -51,7 +51,7 @@ FR_INLINE fr_result fr_record_change(fr_recorder *recorder, const fr_scope *scop
         return result;
     }
     if (request->type->values == FR_VALUES_COPIED) {
-        result = fr_command_keep_spawn(world, &lane->arena, command, request, true, scope->caller);
+        result = fr_command_keep_spawn(world, &lane->arena, command, request, true, &scope->caller);
     } else if (request->type->subject == FR_SUBJECT_MADE) {
         result = fr_entities_claim(world->entities, &command->entity);
         *made = command->entity;

@@ -48,8 +48,7 @@ fr_result fr_writer_put(fr_writer *writer, const void *bytes, size_t size) {
 
 /* The hooks of a class are the library's, and say what is wrong. */
 static fr_result hook_result(const fr_component *component, const char *hook, fr_result result) {
-    const fr_class *known = result != FR_OK ? fr_class_of(component->type) : NULL;
-    if (known != NULL && known->layout.save == component->layout->desc.save) {
+    if (result != FR_OK && fr_layout_class(component->layout) != NULL) {
         return fr_raise(result, "in %s, %s", component->type->name, fr_last_error_message());
     }
     return result == FR_OK ? FR_OK
