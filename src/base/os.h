@@ -69,6 +69,9 @@ void fr_os_nap(void);
 /* A number that is different in the child of a later fork. */
 uint32_t fr_os_forks(void);
 
+/* Whether a static lies in the executable itself. False where the OS does not say. */
+bool fr_os_is_in_program(const void *address);
+
 /* The CPUs that this process may use, and has the quota for. */
 uint32_t fr_os_cpu_count(void);
 /* That quota, rounded up, or UINT32_MAX. `root` goes before each path, and is "" but in tests. */

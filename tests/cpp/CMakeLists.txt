@@ -12,6 +12,9 @@ foreach(test test_cpp test_cpp_without_gnu)
 endforeach()
 freyr_add_test(test_cpp_declarations SOURCES declarations.cpp c_side.c)
 freyr_add_test(test_cpp_exceptions SOURCES exceptions.cpp c_side.c)
+if(NOT EMSCRIPTEN)
+    freyr_add_test(test_cpp_at_exit SOURCES at_exit.cpp)
+endif()
 target_compile_definitions(test_cpp_without_gnu PRIVATE WITHOUT_GNU)
 
 # namespace fr: as C++17, as C++20, and without exceptions. The last is also in checked mode.

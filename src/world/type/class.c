@@ -56,6 +56,9 @@ static void choose_class(fr_type_entry *type) {
 }
 
 void fr_class_withdraw(fr_class_desc_ *desc) {
+    if (fr_os_is_in_program(desc)) {
+        return;
+    }
     fr_type_announce_(&desc->announcement, false);
     fr_mutex_lock(&class_lock);
     fr_class_desc_ **link = &loaded_descs;

@@ -56,6 +56,7 @@ static inline fr_shape_ fr_shape_at(fr_shapes all, size_t index) {
 
 /* Names the type, and lists it so that a load finds it. Does nothing the second time. */
 void fr_class_announce(fr_class_desc_ *desc);
+/* Does nothing for the program's own, which static destructors may still use. */
 void fr_class_withdraw(fr_class_desc_ *desc);
 /* Gives an announced type its id. `model` is copied with its members, unless `desc` has a class. */
 fr_result fr_class_define(fr_class_desc_ *desc, const fr_class *model, const char *name,

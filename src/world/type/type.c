@@ -212,7 +212,9 @@ const fr_type_entry *fr_type_named(const char *name) {
 }
 
 void fr_type_announce_(fr_announcement_ *announcement, bool loaded) {
-    if (announcement == NULL || announcement->name == NULL) {
+    /* The program's own declarations end only with it, and a later destructor may still load. */
+    if (announcement == NULL || announcement->name == NULL ||
+        (!loaded && fr_os_is_in_program(announcement))) {
         return;
     }
     fr_announced_list(announcement, loaded);
