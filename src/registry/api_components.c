@@ -145,22 +145,16 @@ static fr_result forget_type(fr_registry *registry, fr_type type) {
     fr_component *component = fr_component_of(&registry->components, type);
     const fr_result removed = component != NULL ? remove_values(registry, component) : FR_OK;
     if (component != NULL && removed == FR_OK) {
-        component->held = false;
+        fr_world_disown_type(&registry->world, component);
         component->unregistered = true;
         fr_components_set_hooks(&registry->components, component, &(fr_component_desc){0});
         fr_layout_forget(&registry->env.memory, component);
         fr_relations_forget_type(&registry->relations, component);
         fr_indexes_follow_layouts(&registry->indexes);
         fr_simulation_forget_type(&registry->simulation, component);
-        /* No archetype or edge with the type may stay, as using one skips the check of its name. */
-        fr_world_drop_empty_archetypes(&registry->world);
-        component->stored = false;
         if (component->sparse && !is_queried(registry, type)) {
             fr_sparse_stop(&registry->components, component);
             set_local(component, false);
-        } else if (component->sparse) {
-            /* An add that found room would not mark the type as stored again. */
-            fr_sparse_trim(&registry->env.memory, component);
         }
     }
     return removed;

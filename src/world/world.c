@@ -3,6 +3,7 @@
 #include "world/field/declared.h"
 #include "world/storage/archetypes.h"
 #include "world/storage/edge.h"
+#include "world/storage/sparse.h"
 
 static fr_result tell_of_type(fr_world *world, fr_component *component) {
     const fr_result described = fr_layout_require(world->components, component->type->id);
@@ -94,14 +95,37 @@ void fr_world_measure(const fr_world *world, fr_memory_info *info) {
     }
 }
 
-void fr_world_drop_empty_archetypes(fr_world *world) {
+static void drop_edges_and_empty_archetypes(fr_world *world) {
     fr_queries_refresh(&world->queries);
     fr_edges_clear(world->components);
     fr_archetypes_trim(world->components);
 }
 
+void fr_world_disown_type(fr_world *world, fr_component *component) {
+    component->held = false;
+    /* An add that found an edge, or room, would neither check the name nor set `stored` again. */
+    if (component->stored) {
+        drop_edges_and_empty_archetypes(world);
+    }
+    if (component->sparse) {
+        fr_sparse_trim(&world->env->memory, component);
+    }
+    component->stored = false;
+}
+
+void fr_world_disown_since(fr_world *world, uint32_t since) {
+    const fr_component_manager *components = world->components;
+    for (size_t i = 0; since != components->adoptions && i < components->components.count; i++) {
+        fr_component *component = components->components.items[i];
+        const bool is_own = component->type->hides != 0 || component->type->is_parent;
+        if (component->held && !is_own && component->adopted_at >= since) {
+            fr_world_disown_type(world, component);
+        }
+    }
+}
+
 void fr_world_trim(fr_world *world) {
-    fr_world_drop_empty_archetypes(world);
+    drop_edges_and_empty_archetypes(world);
     FR_RELEASE_ARRAY(&world->env->memory, &world->listed);
     fr_queries_trim(&world->queries);
     fr_creations_trim(&world->creations, world->entities);

@@ -89,8 +89,11 @@ void fr_world_drop_values(fr_world *world, fr_component *component);
 void fr_world_forget_reader(fr_world *world, uint64_t reader);
 
 void fr_world_measure(const fr_world *world, fr_memory_info *info);
-/* Deletes the empty archetypes and all edges. */
-void fr_world_drop_empty_archetypes(fr_world *world);
+/* Frees the name of a type that has no values, and lets it return stored in another way. */
+void fr_world_disown_type(fr_world *world, fr_component *component);
+/* That, for what a restore, a load or a scene adopted before it failed. `since` is what the
+ * component manager's `adoptions` was before. */
+void fr_world_disown_since(fr_world *world, uint32_t since);
 void fr_world_trim(fr_world *world);
 
 static inline size_t fr_world_bytes(const fr_world *world) {

@@ -339,6 +339,62 @@ static void nothing_but_a_new_use_takes_the_name_back(fr_registry *r) {
     }
 }
 
+/* ---- Types that a failed call brought ---- */
+
+FR_STRUCT(Cargo, (int, tons));
+
+typedef enum arrival {
+    BY_LOAD,
+    BY_MERGE,
+    BY_RESTORE,
+    BY_SCENE,
+    BY_RELOAD,
+    ARRIVALS
+} arrival;
+
+static fr_result bring_cargo(fr_registry *r, arrival way, fr_bytes save, fr_snapshot *snapshot) {
+    static const char text[] = "{\"entities\": [{\"components\": {\"Cargo\": {\"tons\": 2}}}]}";
+    switch (way) {
+    case BY_RESTORE:
+        return fr_snapshot_restore(r, snapshot);
+    case BY_SCENE:
+        return fr_scene_load(r, text, sizeof text - 1, &(fr_scene_desc){.name = "harbour"});
+    case BY_RELOAD:
+        return fr_scene_reload(r, "level", text, sizeof text - 1);
+    default:
+        return fr_world_load(r, save.data, save.size, &(fr_load_desc){.merge = way == BY_MERGE});
+    }
+}
+
+static void a_failed_call_settles_no_storage(fr_registry *r) {
+    fr_registry *other = fr_registry_create(&(fr_registry_desc){.thread_count = 1});
+    FR_CREATE(other, FR_VALUE(Cargo, {2}));
+    fr_bytes save;
+    assert_ok(fr_world_save(other, &save));
+    fr_snapshot *snapshot = fr_snapshot_create(other, NULL);
+    assert_ok(fr_snapshot_take(other, snapshot));
+
+    for (arrival way = 0; way < ARRIVALS; way++) {
+        fr_result result = FR_ERROR_MEMORY;
+        for (size_t attempt = 1; result != FR_OK; attempt++) {
+            r = suite_reopen((fr_registry_desc){0});
+            assert_ok(fr_scene_load(r, "{}", 2, &(fr_scene_desc){.name = "level"}));
+            suite_heap()->fail_at = suite_heap()->allocations + attempt;
+            result = bring_cargo(r, way, save, snapshot);
+            suite_heap()->fail_at = 0;
+            assert_true(result == FR_ERROR_MEMORY || (result == FR_OK && attempt > 1));
+            assert_result(
+                fr_component_register(r, &(fr_component_desc){FR_ID(Cargo), .sparse = true}),
+                result == FR_OK ? FR_ERROR_STATE : FR_OK);
+            assert_int_equal(FR_GET(r, FR_CREATE(r, FR_VALUE(Cargo, {3})), Cargo)->tons, 3);
+            assert_int_equal(fr_component_count(r, FR_ID(Cargo)), 1 + (result == FR_OK));
+        }
+    }
+    fr_snapshot_destroy(snapshot);
+    fr_bytes_release(other, &save);
+    fr_registry_destroy(other);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_filter_goes_on_with_the_new_type),
@@ -346,6 +402,7 @@ int main(void) {
         TEST(a_log_and_a_resource_follow_the_name),
         TEST(nothing_but_a_new_use_takes_the_name_back),
         TEST(a_sparse_type_with_values_stays_sparse),
+        TEST(a_failed_call_settles_no_storage),
         TEST(a_pipeline_that_was_registered_anew_gets_its_time_back),
         TEST(a_system_that_unregisters_itself_simulates_until_it_returns),
         TEST(a_system_simulates_in_its_destroy),

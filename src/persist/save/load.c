@@ -283,7 +283,7 @@ static fr_result load_parsed(fr_loader *load) {
     fr_image_release(&load->image, load->world->env);
     fr_thread_transfers--;
     if (result != FR_OK) {
-        fr_components_disown(load->world->components, adoptions);
+        fr_world_disown_since(load->world, adoptions);
     }
     return result;
 }

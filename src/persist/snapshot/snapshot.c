@@ -110,7 +110,7 @@ fr_result fr_snapshot_write_world(fr_snapshot *snapshot, fr_world *world) {
     if (result == FR_OK) {
         snapshot->baseline = baseline_now(world);
     } else {
-        fr_components_disown(world->components, adoptions);
+        fr_world_disown_since(world, adoptions);
         fr_world_give_back(world, bytes);
     }
     return result;

@@ -114,13 +114,10 @@ fr_result fr_scene_load_text(fr_stage stage, fr_scene_text text, const fr_scene_
     }
     result = result != FR_OK ? result : fr_build_assign(&build);
     result = result != FR_OK ? result : fr_scene_decode(&scene);
-    if (result == FR_OK) {
-        result = build_scene(&build, stage, desc);
-    } else {
-        fr_components_disown(scene.world->components, adoptions);
-    }
+    result = result != FR_OK ? result : build_scene(&build, stage, desc);
     fr_scene_close(&scene);
     if (result != FR_OK) {
+        fr_world_disown_since(scene.world, adoptions);
         fr_world_give_back(scene.world, bytes);
     }
     return result;

@@ -131,7 +131,7 @@ static fr_result read_both(reloading *job, fr_scene_text text) {
      */
     const uint32_t adoptions = scene->world->components->adoptions;
     result = result != FR_OK ? result : fr_scene_decode(old);
-    fr_components_disown(scene->world->components, adoptions);
+    fr_world_disown_since(scene->world, adoptions);
     result = result != FR_OK ? result : fr_edits_find(&job->edits);
     return result != FR_OK ? result : check_none_away(job);
 }
@@ -206,15 +206,15 @@ fr_result fr_scene_reload_text(fr_stage stage, const char *name, fr_scene_text t
     job.build = (fr_build){&job.edited.scene, .resources = stage.resources};
     job.edits = (fr_edits){&job.old, &job.edited, .resources = stage.resources};
     result = read_both(&job, text);
-    if (result != FR_OK) {
-        fr_components_disown(world->components, adoptions);
-    } else if ((result = plan_reload(&job, &record)) == FR_OK) {
+    result = result != FR_OK ? result : plan_reload(&job, &record);
+    if (result == FR_OK) {
         commit_reload(&job, record);
     }
     fr_edits_release(&job.edits);
     fr_scene_close(&job.old.scene);
     fr_scene_close(&job.edited.scene);
     if (result != FR_OK) {
+        fr_world_disown_since(world, adoptions);
         fr_world_give_back(world, bytes);
     }
     return result;

@@ -118,14 +118,6 @@ fr_result fr_components_adopt(fr_component_manager *manager, fr_type type,
     return FR_OK;
 }
 
-void fr_components_disown(fr_component_manager *manager, uint32_t since) {
-    for (size_t i = 0; since != manager->adoptions && i < manager->components.count; i++) {
-        fr_component *component = manager->components.items[i];
-        const bool is_own = component->type->hides != 0 || component->type->is_parent;
-        component->held = component->held && (is_own || component->adopted_at < since);
-    }
-}
-
 /* They may outlive the registry, so they are allocated apart and counted here by hand. */
 static void hold_hooks(fr_memory *memory, fr_component *component, fr_hooks *hooks) {
     atomic_fetch_sub(&memory->used, component->hooks != NULL ? sizeof *hooks : 0);

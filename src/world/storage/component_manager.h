@@ -125,10 +125,6 @@ fr_component *fr_components_record(fr_component_manager *manager, const fr_type_
 /* Starts using a type, and holds its name. `component` may be NULL. */
 fr_result fr_components_adopt(fr_component_manager *manager, fr_type type,
                               fr_component **component);
-/* For a restore, a load or the reading of a scene that failed, and must not keep the registry from
- * using other layouts of the names that it adopted. `since` is what `adoptions` was before. No edge
- * leads to the empty archetypes that it made, so nothing uses those without adopting again. */
-void fr_components_disown(fr_component_manager *manager, uint32_t since);
 /* With no hook, the type becomes plain data; snapshots then keep the hooks that it had. */
 fr_result fr_components_set_hooks(fr_component_manager *manager, fr_component *component,
                                   const fr_component_desc *desc);
