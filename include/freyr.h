@@ -888,7 +888,8 @@ fr_result fr_system_register(fr_registry *registry, const fr_system_vtable *vtab
 fr_result fr_system_unregister(fr_registry *registry, fr_system_id system);
 /* [idle] Swaps in the functions of a rebuilt plugin, keeping state and place. The name
  * (FR_ERROR_NOT_FOUND) and state_size must match. The old subscriptions, observers and monitors
- * end, and `reload` runs in place of `destroy` and `init`. */
+ * end, and `reload` runs in place of `destroy` and `init`. FR_ERROR_EXISTS, with the old functions
+ * back, if that used another struct for a type that has hooks. */
 fr_result fr_system_replace(fr_registry *registry, const fr_system_vtable *vtable);
 /* [driver] Afterwards only that pipeline lists the system. FR_ERROR_NOT_FOUND if either is absent.
  * One that enters or leaves the simulation starts afresh as a reader of changes and removals. */
@@ -1590,7 +1591,9 @@ typedef struct fr_shape_ {
     fr_field field;
     bool is_owned; /* it is or holds a list */
     bool is_text;  /* a list of char */
-    /* For a struct that owns something: calls `with` on its members. */
+    /* For a struct that owns something: the first has its name, and the second calls `with` on its
+     * members. */
+    const char *signature;
     fr_type (*describe)(fr_type (*with)(const struct fr_shape_ *members, size_t count));
     struct fr_shape_ (*item)(void);
     char *(*items)(char *list, size_t *count);
@@ -1661,8 +1664,8 @@ typedef struct fr_closure_ {
     struct fr_closure_ *next, **link;
 } fr_closure_;
 
-/* The first makes it last no longer than its registry, unless it is held. The second unregisters
- * it, and releases it once nothing can be running it. */
+/* The first makes it last no longer than its registry, or the system that is calling, unless it is
+ * held. The second unregisters it, and releases it once nothing can be running it. */
 void fr_closure_keep_(fr_closure_ *closure);
 void fr_closure_end_(fr_closure_ *closure);
 /* fr_system_register_each, whose context is a closure that it takes over. With no query, `fn` runs
@@ -1675,6 +1678,7 @@ void *fr_view_cells_(const fr_view *view, fr_type type, bool writes, bool *by_ro
 /* The head of an exception that a callback threw. The library fills it in from `next` on. */
 typedef struct fr_exception_ {
     void (*release)(struct fr_exception_ *self);
+    const void *module; /* whose code that is */
     struct fr_exception_ *next;
     const void *thread;
     size_t serial;
@@ -1689,6 +1693,8 @@ const size_t *fr_exception_count_(const fr_registry *registry);
 void fr_exception_keep_(fr_registry *registry, fr_exception_ *exception, const char *what,
                         bool ends_async);
 fr_exception_ *fr_exception_take_(fr_registry *registry, size_t since, bool with_passes);
+/* Frees those that no call has taken, while their code is still there. */
+void fr_module_end_(const void *module);
 
 #if defined(__GNUC__) && !defined(_WIN32)
 #pragma GCC visibility pop
@@ -2460,19 +2466,29 @@ template <typename T, int Depth> constexpr bool can_copy() {
     }
 }
 
+struct FR_HIDDEN_ this_module {
+    static inline char key;
+};
+
 /* ---- Exceptions: caught at the edge of each callback, and thrown again by the call ---- */
 
 #ifdef FR_EXCEPTIONS_
-struct exception : fr_exception_ {
+struct FR_HIDDEN_ exception : fr_exception_ {
     std::exception_ptr caught = std::current_exception();
 
     exception() : fr_exception_() {
+        static const struct ending {
+            ~ending() {
+                fr_module_end_(&this_module::key);
+            }
+        } at_unloading;
+        module = &this_module::key;
         release = [](fr_exception_ *self) { delete static_cast<exception *>(self); };
     }
 };
 
 /* For a handler. */
-inline void keep_exception(fr_registry *raw, bool ends_async) noexcept {
+FR_HIDDEN_ inline void keep_exception(fr_registry *raw, bool ends_async) noexcept {
     auto *kept = new (std::nothrow) exception;
     try {
         throw;
@@ -2520,10 +2536,6 @@ template <typename T> constexpr const char *signature() {
     return __PRETTY_FUNCTION__;
 #endif
 }
-
-struct FR_HIDDEN_ this_module {
-    static inline char key;
-};
 
 template <typename T> fr_component_desc hooks_of() {
     fr_component_desc hooks{};
@@ -2670,6 +2682,7 @@ template <typename T> fr_shape_ shape_of() {
         shape.is_owned = !is_plain<T>;
         shape.field.type = fr_shape_id_(id<T>, shape.is_owned);
         if constexpr (!is_plain<T>) {
+            shape.signature = signature<T>();
             shape.describe = [](fr_type (*with)(const fr_shape_ *, size_t)) {
                 return fr_describe_(fr_members_of_<T>{with});
             };
@@ -3738,12 +3751,12 @@ class registry : public commands {
             using terms = detail::terms_of<Fn>;
             terms::template check<false>();
             bool going = true;
-            auto step = [&](const fr_view *rows) {
-                going = going && detail::guard(raw(), false, [&] { terms::visit(*rows, fn); });
+            auto step = [&](const fr_view *some) {
+                going = going && detail::guard(raw(), false, [&] { terms::visit(*some, fn); });
             };
-            return rethrowing(false, [&] {
-                return fr_query_each(terms::query(raw()),
-                                     forward_to<decltype(step), const fr_view *>, &step);
+            fr_query *rows = terms::query(raw());
+            return rows == nullptr ? fr_last_error() : rethrowing(false, [&] {
+                return fr_query_each(rows, forward_to<decltype(step), const fr_view *>, &step);
             });
         } else {
             return FR_ERROR_ARGUMENT;
@@ -3752,8 +3765,10 @@ class registry : public commands {
     template <typename Fn> fr_result each_async(Fn fn) {
         if constexpr (detail::is_usable<Fn>) {
             const detail::lent<Fn> lent(raw(), fn);
-            return fr_query_each_async(detail::terms_of<Fn>::query(raw()),
-                                       detail::on_view<Fn, true>, lent.context);
+            fr_query *rows = detail::terms_of<Fn>::query(raw());
+            return rows == nullptr
+                       ? fr_last_error()
+                       : fr_query_each_async(rows, detail::on_view<Fn, true>, lent.context);
         } else {
             return FR_ERROR_ARGUMENT;
         }
@@ -3786,8 +3801,9 @@ class registry : public commands {
                         T(*static_cast<T *>(sum)), *static_cast<const T *>(partial)));
                 });
             };
-            const auto body = [&] { return fr_query_reduce(terms::query(raw()), &desc, &total); };
-            return rethrowing(false, body) == FR_OK ? total : identity;
+            fr_query *rows = terms::query(raw());
+            const auto body = [&] { return fr_query_reduce(rows, &desc, &total); };
+            return rows != nullptr && rethrowing(false, body) == FR_OK ? total : identity;
         }
         return total;
     }

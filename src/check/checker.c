@@ -155,11 +155,11 @@ void fr_checker_settle(fr_checker *checker, const fr_scope *scope, bool whole) {
     fr_findings_tell(checker);
 }
 
-void fr_checker_before_changes(fr_checker *checker, const fr_scope *scope, const void *argument) {
+void fr_checker_before_changes(fr_checker *checker, const fr_scope *scope, fr_arguments arguments) {
     fr_loans_close(checker, scope, 0);
     if ((scope->where & FR_IN_MONITOR) == 0) {
         checker->rounds++;
-        fr_quarantine_move_lent(checker, argument);
+        fr_quarantine_move_lent(checker, &arguments);
         fr_vacancies_before_changes(checker, scope);
     }
 }

@@ -48,9 +48,9 @@ void fr_checker_after_callback(fr_checker *checker, const fr_scope *scope, uintp
 /* Precedes a call in which the library may write values. `whole` also looks over the world. */
 void fr_checker_settle(fr_checker *checker, const fr_scope *scope, bool whole);
 /* Precedes structural changes, once the library has copied the values that it was given. It does
- * not call on_error. Unless it is in a monitor, rows move, but not those that `argument` points
- * into. */
-void fr_checker_before_changes(fr_checker *checker, const fr_scope *scope, const void *argument);
+ * not call on_error. Unless it is in a monitor, rows move, but not those that the arguments
+ * point into. */
+void fr_checker_before_changes(fr_checker *checker, const fr_scope *scope, fr_arguments arguments);
 /* Follows the queuing of a pass, and runs it. */
 void fr_checker_run_pass(fr_checker *checker, const fr_scope *scope, const fr_query *query,
                          fr_context context);

@@ -11,6 +11,9 @@
 /* ---- What a C++ value owns, which its layout omits ---- */
 
 #define MAX_OWNED_DEPTH 16U
+/* Structs that have lists of each other can be reached in countless ways. A walk takes a few. */
+#define MAX_WAYS_TO_A_STRUCT 4U
+#define MAX_ENTRIES 256U
 
 /* The way from a component to something that it owns: a step is a member, or a list's item. */
 typedef struct owned_path {
@@ -20,6 +23,8 @@ typedef struct owned_path {
     void (*visit)(const struct owned_path *path, const fr_type_entry *owner, const char *member);
     fr_shape_ steps[MAX_OWNED_DEPTH];
     size_t count;
+    fr_type entered[MAX_ENTRIES]; /* since the component's member began */
+    size_t entered_count;
 } owned_path;
 
 /* NULL unless the type has FR_MEMBERS, and their code is loaded. */
@@ -29,13 +34,21 @@ static const fr_class *class_with_members(const fr_type_entry *type) {
 }
 
 /* A struct may have a list of its own type, which is entered once. */
-static bool may_enter(const owned_path *path, const fr_type_entry *type) {
+static bool try_enter(owned_path *path, const fr_type_entry *type) {
     const fr_class *known = type != NULL ? fr_class_of(type) : NULL;
     bool may = type != NULL && (known == NULL || !known->unloaded);
     for (size_t i = 0; may && i + 1 < path->count; i++) {
         may = path->steps[i].field.type != type->id;
     }
-    return may;
+    size_t ways = 0;
+    for (size_t i = 0; may && i < path->entered_count; i++) {
+        ways += path->entered[i] == type->id;
+    }
+    if (!may || ways == MAX_WAYS_TO_A_STRUCT || path->entered_count == MAX_ENTRIES) {
+        return false;
+    }
+    path->entered[path->entered_count++] = type->id;
+    return true;
 }
 
 static void walk_shape(owned_path *path, fr_shape_ shape, const fr_type_entry *owner,
@@ -48,7 +61,7 @@ static void walk_shape(owned_path *path, fr_shape_ shape, const fr_type_entry *o
         walk_shape(path, shape.item(), owner, member);
     } else if (shape.field.kind != FR_FIELD_STRUCT) {
         path->visit(path, owner, member);
-    } else if (may_enter(path, fr_type_entry_of(shape.field.type))) {
+    } else if (try_enter(path, fr_type_entry_of(shape.field.type))) {
         path->visit(path, owner, member);
         const fr_shapes all = fr_shapes_of(shape.field.type);
         for (size_t i = 0; i < all.count; i++) {
@@ -64,6 +77,7 @@ static void walk_owned(owned_path *path) {
     const fr_class *known = class_with_members(type);
     for (size_t i = 0; known != NULL && i < known->member_count; i++) {
         if (known->members[i].is_owned) {
+            path->entered_count = 0;
             walk_shape(path, known->members[i], type, known->members[i].field.name);
         }
     }

@@ -170,14 +170,23 @@ static void release_oldest_chunk(fr_checker *checker) {
     checker->quarantine_bytes -= left.bytes;
 }
 
+static bool points_into(const fr_arguments *arguments, const fr_left_chunk *chunk) {
+    bool found = false;
+    for (size_t i = 0; i < sizeof arguments->pointers / sizeof *arguments->pointers; i++) {
+        found =
+            found || (uintptr_t)arguments->pointers[i] - (uintptr_t)chunk->memory < chunk->bytes;
+    }
+    return found;
+}
+
 /* If it moves the chunk, it takes the ranges. */
-static void move_lent_chunk(fr_checker *checker, fr_lent_chunk *lent, const void *spared) {
+static void move_lent_chunk(fr_checker *checker, fr_lent_chunk *lent, const fr_arguments *spared) {
     fr_component_manager *components = checker->components;
     const uint32_t location = fr_location_of(components->entities, lent->entity);
     const fr_block *block = fr_block_at(&components->blocks, location);
     const fr_left_chunk left = {block->chunk, block->archetype->chunk_bytes, lent->ranges};
     const size_t cost = left.bytes > SMALL_CHUNK_BYTES ? left.bytes : 0;
-    if (left.memory != lent->memory || (uintptr_t)spared - (uintptr_t)left.memory < left.bytes ||
+    if (left.memory != lent->memory || points_into(spared, &left) ||
         checker->moved_bytes + cost > MOVING_BUDGET ||
         !FR_RESERVE(&checker->env->memory, &checker->quarantine, checker->quarantine.count + 1) ||
         !fr_rows_move_chunk(components, block->archetype, block->first_position)) {
@@ -199,7 +208,7 @@ static bool has_lower_location(const fr_link *a, const fr_link *b) {
 }
 
 /* The game sees the order of `move` hooks, which must not depend on addresses. */
-static void end_lending(fr_checker *checker, bool moves, const void *spared) {
+static void end_lending(fr_checker *checker, bool moves, const fr_arguments *spared) {
     fr_memory *memory = &checker->env->memory;
     fr_link *all = NULL;
     for (fr_map_node *rest = fr_map_drain(&checker->lent, memory); rest != NULL;) {
@@ -219,7 +228,7 @@ static void end_lending(fr_checker *checker, bool moves, const void *spared) {
     }
 }
 
-void fr_quarantine_move_lent(fr_checker *checker, const void *spared) {
+void fr_quarantine_move_lent(fr_checker *checker, const fr_arguments *spared) {
     checker->moved_bytes -= fr_min(checker->moved_bytes, SMALL_CHUNK_BYTES);
     while (checker->quarantine.count > MOST_LEFT_CHUNKS ||
            checker->quarantine_bytes > MOST_LEFT_BYTES) {
@@ -230,14 +239,10 @@ void fr_quarantine_move_lent(fr_checker *checker, const void *spared) {
     }
 }
 
-void fr_quarantine_forget_lent(fr_checker *checker) {
-    end_lending(checker, false, NULL);
-}
-
 void fr_quarantine_trim(fr_checker *checker) {
     while (checker->quarantine.count > 0) {
         release_oldest_chunk(checker);
     }
     FR_RELEASE_ARRAY(&checker->env->memory, &checker->quarantine);
-    fr_quarantine_forget_lent(checker);
+    end_lending(checker, false, NULL);
 }

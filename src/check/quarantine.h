@@ -17,9 +17,7 @@ void fr_quarantine_note_loan(fr_checker *checker, const fr_loan *loan);
 /* The rest is for the driver, while no pass runs. */
 
 /* While no iteration is open, and the library holds no pointer into a chunk but `spared`. */
-void fr_quarantine_move_lent(fr_checker *checker, const void *spared);
-/* Lets the pointers that were lent so far go unwatched. */
-void fr_quarantine_forget_lent(fr_checker *checker);
+void fr_quarantine_move_lent(fr_checker *checker, const fr_arguments *spared);
 /* Looks for writes: in the chunks that moved last, or in all. The second also renews the budget. */
 void fr_quarantine_search_latest(fr_checker *checker);
 void fr_quarantine_search_all(fr_checker *checker);

@@ -10,6 +10,11 @@
 #include "stores/hierarchy/links.h"
 #include "stores/resource_table.h"
 
+/* The pointers that a call was given, any of which may lie in a component. The rest are NULL. */
+typedef struct fr_arguments {
+    const void *pointers[5];
+} fr_arguments;
+
 /* Neighbouring values of one type, and who was given a pointer to them. */
 typedef struct fr_loan {
     const fr_component *component;

@@ -1,4 +1,5 @@
 /* The private calls by which the C++ layer defines its types. */
+#include "cpp/fingerprint.h"
 #include "cpp/payload.h"
 #include "cpp/shape.h"
 #include "registry/call.h"
@@ -32,21 +33,25 @@ static const char *name_in_c(const fr_c_name_ *in_c) {
 
 fr_type fr_class_define_(fr_class_desc_ *desc, const fr_class_body_ *body) {
     const bool saves = body->member_count > 0 && body->hooks.move != NULL;
+    uint32_t fingerprint = 0;
+    fr_result result = fr_shapes_fingerprint(body->members, body->member_count, &fingerprint);
+    if (fr_report(NULL, "fr::id", result) != FR_OK) {
+        return 0;
+    }
     const fr_class model = {
-        .hooks = body->hooks,
+        .code = body->hooks,
         .layout = {.defaults = body->defaults,
                    .save = saves ? fr_payload_save : NULL,
                    .load = saves ? fr_payload_load : NULL},
         .members = body->members,
         .member_count = body->member_count,
         .remap = owns_handles(body->members, body->member_count) ? fr_shapes_remap : NULL,
-        .fingerprint = fr_shapes_fingerprint(body->members, body->member_count),
+        .fingerprint = fingerprint,
         .load_members = fr_payload_load_members,
         .lacks_default = body->lacks_default,
         .is_polymorphic = body->is_polymorphic};
     const fr_c_name_ *in_c = body->in_c;
     fr_type type = 0;
-    fr_result result = FR_OK;
     if (in_c->rival != NULL) {
         result = fr_raise(FR_ERROR_ARGUMENT,
                           "%s and %s are one type in C++, which cannot tell which is meant; make "

@@ -6,7 +6,11 @@
 /* ---- Closures ---- */
 
 void fr_closure_keep_(fr_closure_ *closure) {
-    fr_closures_add(&closure->registry->closures, &closure->registry->env, closure);
+    fr_registry *registry = closure->registry;
+    const fr_scope *scope = fr_scope_of(&registry->env);
+    fr_service *owner = scope != NULL ? fr_caller_owner(&scope->caller) : NULL;
+    fr_closures_add(owner != NULL ? &owner->closures : &registry->closures.living, &registry->env,
+                    closure);
 }
 
 /* Gives whether it will not be called again. A system's may have ended with the system. */
@@ -76,4 +80,10 @@ fr_exception_ *fr_exception_take_(fr_registry *registry, size_t since, bool with
                    atomic_load_explicit(&registry->thrown.count, memory_order_relaxed) > 0
                ? fr_thrown_take(&registry->thrown, &registry->env, since, with_passes)
                : NULL;
+}
+
+void fr_module_end_(const void *module) {
+    if (!fr_os_is_in_program(module)) {
+        fr_thrown_end_module(module);
+    }
 }

@@ -15,10 +15,6 @@ fr_result fr_shape_too_deep(fr_result result);
 /* Gives a list that many new items. It raises. */
 fr_result fr_shape_refill(const fr_shape_ *list, char *value, size_t count, char **items);
 
-/* Stands for all that lies inside the strings, lists and owning structs among these members, so
- * that builds which differ there get different types. 0 if there are none. */
-uint32_t fr_shapes_fingerprint(const fr_shape_ *members, size_t count);
-
 /* The `remap` of a class. */
 void fr_shapes_remap(const fr_class *self, char *value,
                      fr_entity (*map)(void *context, fr_entity entity), void *context);

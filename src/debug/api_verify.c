@@ -85,11 +85,13 @@ static fr_result verify_and_restore(fr_player *player, fr_snapshot *start, fr_sn
         fr_registry_trim(registry);
         restored = fr_snapshot_restore(registry, start);
     }
-    return restored == FR_OK ? fr_failure_take(&failure)
-                             : fr_raise(restored,
-                                        "fr_pipeline_verify: the world could not be put back, and "
-                                        "is some ticks ahead: %s",
-                                        fr_last_error_message());
+    if (restored == FR_OK) {
+        return fr_failure_take(&failure);
+    }
+    return fr_report(&registry->env, "fr_pipeline_verify",
+                     fr_raise(restored,
+                              "the world could not be put back, and is some ticks ahead: %s",
+                              fr_last_error_message()));
 }
 
 fr_result fr_pipeline_verify(fr_registry *registry, const fr_verify_desc *desc, fr_desync *desync) {
@@ -102,6 +104,7 @@ fr_result fr_pipeline_verify(fr_registry *registry, const fr_verify_desc *desc, 
     if (raised != FR_OK) {
         return fr_call_end(&call, raised);
     }
+    const size_t thrown_before = registry->thrown.count;
     /* What the systems' `init`s make is part of the world to start from. */
     fr_result result = fr_registry_build(registry);
     fr_snapshot *start = result == FR_OK ? fr_snapshot_create(registry, NULL) : NULL;
@@ -112,6 +115,8 @@ fr_result fr_pipeline_verify(fr_registry *registry, const fr_verify_desc *desc, 
     }
     fr_snapshot_destroy(later);
     fr_snapshot_destroy(start);
+    /* A pass's exception belongs to a tick that has been undone, not to the next update. */
+    fr_thrown_hand_over(&registry->thrown, thrown_before, &registry->thrown, call.scope);
     if (result == FR_OK && player.failure.result == FR_OK && desync != NULL) {
         *desync = player.desync.found ? player.desync : (fr_desync){0};
     }

@@ -38,29 +38,29 @@ static void add_note(noting *job, fr_note note) {
     }
 }
 
-/* Only an owning value is sure to be aligned, and so fit for `save`. */
+/* A later play must get the same, though by then the registry holds the type. Only an owning value
+ * is sure to be aligned, and so fit for `save`. */
 static void hash_value(noting *job, fr_value value) {
-    const fr_type_entry *type = fr_type_entry_of(value.type);
-    if (value.data == NULL ||
-        fr_value_is_blank(fr_values_waiting(job->hasher.components, value.type), value.data)) {
+    fr_hasher *hasher = &job->hasher;
+    const fr_value_type of = fr_values_waiting(hasher->components, value.type);
+    if (value.data == NULL || fr_value_is_blank(of, value.data)) {
         return;
     }
-    fr_hasher *hasher = &job->hasher;
-    const fr_component *component = fr_component_of(hasher->components, value.type);
+    fr_hooks hooks = {.desc = of.hooks != NULL ? *of.hooks : (fr_component_desc){0}};
+    fr_component component;
+    fr_hash_stand_in(hasher, of.type, of.hooks != NULL ? &hooks : NULL, &component);
     fr_result result = FR_OK;
-    if (component == NULL && fr_type_may_be_placed(type)) {
-        return; /* the registry has yet to take its class's description */
-    }
-    if (component == NULL || type->is_parent) {
-        fr_digest_add(&hasher->digest, value.data, type->size);
-    } else if (fr_component_owns(component)) {
-        result = fr_hash_values(hasher, component, value.data, 1);
+    if (of.type->is_parent) {
+        fr_digest_add(&hasher->digest, value.data, of.type->size);
+    } else if (of.hooks != NULL) {
+        result = fr_hash_values(hasher, &component, value.data, 1);
     } else {
         hasher->packed.bytes.count = 0;
-        fr_pack_fields(component, value.data, 1, &hasher->packed);
+        fr_pack_fields(&component, value.data, 1, &hasher->packed);
         fr_digest_add(&hasher->digest, hasher->packed.bytes.items, hasher->packed.bytes.count);
         result = fr_writer_check(&hasher->packed);
     }
+    result = hasher->lacked_memory ? fr_no_memory() : result;
     job->result = result != FR_OK ? result : job->result;
 }
 

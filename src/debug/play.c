@@ -180,6 +180,7 @@ fr_result fr_player_tick(fr_player *player, uint32_t tick, bool checks) {
     player->checks = checks;
     player->ended = 0;
     player->suspect = SIZE_MAX;
+    const size_t thrown_before = registry->thrown.count;
     atomic_store(&registry->recorder.made_async, FR_NO_ENTITY);
     begin_step(player, (fr_step){FR_STEP_INPUT, .enabled = player->desc.before_tick != NULL});
     if (player->desc.before_tick != NULL) {
@@ -190,6 +191,10 @@ fr_result fr_player_tick(fr_player *player, uint32_t tick, bool checks) {
     const fr_result result = fr_pipeline_run(registry, player->desc.pipeline, player->desc.dt);
     registry->env.on_sync_callback = NULL;
     registry->step_listener = NULL;
+    if (result == FR_OK && registry->thrown.count != thrown_before) {
+        keep_failure(player,
+                     fr_raise(FR_ERROR_USER, "a callback threw an exception in tick %u", tick));
+    }
     if (result == FR_OK && !fr_player_is_done(player)) {
         keep_failure(player, end_step(player));
     }

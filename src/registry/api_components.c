@@ -126,7 +126,7 @@ static fr_result remove_values(fr_registry *registry, fr_component *component) {
     fr_scope outer;
     fr_scope *scope = fr_scope_enter(&registry->env, &outer, FR_IN_ITERATION);
     if (FR_UNLIKELY(registry->checker != NULL)) {
-        fr_checker_before_changes(registry->checker, scope, NULL);
+        fr_checker_before_changes(registry->checker, scope, (fr_arguments){0});
     }
     const fr_result removed = fr_change_remove_everywhere(&registry->world, component->type->id);
     fr_scope_leave(scope, &outer);

@@ -209,7 +209,9 @@ static fr_result run_frame(fr_call *call, const fr_pipeline_id *only, float dt) 
         call->failure = fr_report(&registry->env, "fr_query_begin", fr_loops_abandon(call->scope));
         return FR_OK;
     }
-    if (FR_UNLIKELY(atomic_load_explicit(&registry->thrown.calls, memory_order_relaxed) != NULL)) {
+    /* What is thrown in a verifier's tick is for its caller. */
+    if (FR_UNLIKELY(atomic_load_explicit(&registry->thrown.calls, memory_order_relaxed) != NULL) &&
+        registry->step_listener == NULL) {
         fr_thrown_report_lost(&registry->thrown, &registry->env);
     }
     fr_call_require(call, FR_SYNC_FIRST | FR_DESTROY_RETIRED);
@@ -273,6 +275,7 @@ fr_result fr_registry_wait(fr_registry *registry) {
         !fr_journal_has_entries(&registry->recorder.changes) &&
         !fr_journal_has_entries(&registry->recorder.destroys)) {
         registry->world.backlog &= ~(uint32_t)FR_BACKLOG_QUEUED;
+        fr_free_ended_closures(registry);
     }
     return fr_call_end(&call, FR_OK);
 }

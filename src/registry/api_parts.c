@@ -33,9 +33,9 @@ static fr_result save_listed(const fr_part *part, part_request request, fr_bytes
     return result;
 }
 
-static void begin_removal(const fr_call *call, const fr_entity *roots) {
+static void begin_removal(const fr_call *call, fr_arguments arguments) {
     fr_call_note_change(call);
-    fr_call_before_changes(call, roots);
+    fr_call_before_changes(call, arguments);
 }
 
 static fr_result save_part(fr_registry *registry, part_request request, fr_bytes *bytes,
@@ -52,7 +52,7 @@ static fr_result save_part(fr_registry *registry, part_request request, fr_bytes
         return fr_call_end(&call, fr_null_argument("path"));
     }
     if (request.leaves) {
-        begin_removal(&call, request.roots);
+        begin_removal(&call, (fr_arguments){{request.roots, request.path, bytes}});
     }
     fr_part part;
     fr_result result = fr_part_gather(&part, &registry->world, request.roots, request.count);
@@ -105,7 +105,7 @@ fr_result fr_part_stream_in(fr_registry *registry, const void *data, size_t size
         return fr_last_error();
     }
     fr_call_note_change(&call);
-    fr_call_begin_load(&call, data);
+    fr_call_begin_load(&call, (fr_arguments){{data, desc}});
     return fr_call_end_load(&call, fr_load_bytes(return_for(&call, desc), data, size));
 }
 
@@ -116,7 +116,7 @@ fr_result fr_part_stream_in_file(fr_registry *registry, const char *path,
         return fr_last_error();
     }
     fr_call_note_change(&call);
-    fr_call_begin_load(&call, path);
+    fr_call_begin_load(&call, (fr_arguments){{path, desc}});
     return fr_call_end_load(&call, fr_load_file(return_for(&call, desc), path));
 }
 
@@ -125,7 +125,7 @@ fr_result fr_part_discard(fr_registry *registry, fr_entity entity) {
     if (!fr_call_begin(&call, registry, FR_SYNCED_CALL, __func__)) {
         return fr_last_error();
     }
-    begin_removal(&call, NULL);
+    begin_removal(&call, (fr_arguments){0});
     return fr_call_end(&call, fr_change_discard(&registry->world, entity));
 }
 
@@ -192,11 +192,12 @@ static fr_result hand_over(fr_registry *from, fr_handover handover, fr_registry 
         fr_call_end(&calls[0], FR_OK);
         return refusal;
     }
+    const fr_arguments arguments = {{handover.roots, handover.arrived}};
     if (handover.moves) {
-        begin_removal(&calls[0], handover.roots);
+        begin_removal(&calls[0], arguments);
     }
     fr_call_note_change(&calls[1]);
-    fr_call_begin_load(&calls[1], NULL);
+    fr_call_begin_load(&calls[1], arguments);
     const fr_result result = load_handover(&from->world, handover, &calls[1]);
     fr_call_end_load(&calls[1], FR_OK);
     return fr_call_end(&calls[0], result);

@@ -266,7 +266,7 @@ fr_result fr_query_destroy_all(fr_query *query) {
     }
     if (result == FR_OK && immediate) {
         fr_call_require(&call, FR_RUNS_CALLBACKS);
-        fr_call_before_changes(&call, NULL);
+        fr_call_before_changes(&call, (fr_arguments){0});
         fr_recorder_apply_destroys(&call.registry->recorder);
         fr_recorder_update_backlog(&call.registry->recorder);
     }

@@ -213,6 +213,7 @@ void fr_registry_destroy(fr_registry *registry) {
         fr_systems_destruct(&registry->systems, service);
         fr_recover(registry);
         discard_backlog(registry);
+        fr_closures_end_owned(&registry->closures, &registry->env, &service->closures);
         service->next = destroyed;
     }
     destroy_entities(registry, true);

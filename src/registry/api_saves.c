@@ -48,7 +48,7 @@ fr_result fr_world_load(fr_registry *registry, const void *data, size_t size,
     if (!fr_call_begin(&call, registry, FR_SYNCED_CALL, __func__)) {
         return fr_last_error();
     }
-    fr_call_begin_load(&call, data);
+    fr_call_begin_load(&call, (fr_arguments){{data, desc}});
     return fr_call_end_load(
         &call, fr_load_bytes(fr_load_for(&registry->world, call.scope, desc), data, size));
 }
@@ -58,7 +58,7 @@ fr_result fr_world_load_file(fr_registry *registry, const char *path, const fr_l
     if (!fr_call_begin(&call, registry, FR_SYNCED_CALL, __func__)) {
         return fr_last_error();
     }
-    fr_call_begin_load(&call, path);
+    fr_call_begin_load(&call, (fr_arguments){{path, desc}});
     return fr_call_end_load(&call,
                             fr_load_file(fr_load_for(&registry->world, call.scope, desc), path));
 }

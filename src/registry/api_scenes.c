@@ -1,7 +1,6 @@
 /* Scenes. */
 #include "base/json/parser.h"
 #include "base/os_file.h"
-#include "check/quarantine.h"
 #include "persist/save/encode.h"
 #include "registry/call.h"
 #include "scene/reload/reload.h"
@@ -49,12 +48,11 @@ static fr_result read_scene_file(fr_registry *registry, scene_request request, c
     return result;
 }
 
-/* Any of the names and paths may lie in a component, so a checked registry moves no rows. */
-static void begin_scene(const fr_call *call) {
-    if (fr_call_is_checked(call)) {
-        fr_quarantine_forget_lent(call->registry->checker);
-    }
-    fr_call_begin_load(call, NULL);
+/* `source` is the text or the path. */
+static void begin_scene(const fr_call *call, scene_request request, const char *source) {
+    const fr_scene_desc desc = request.desc != NULL ? *request.desc : (fr_scene_desc){0};
+    fr_call_begin_load(
+        call, (fr_arguments){{source, request.name, request.desc, desc.name, desc.prefab}});
 }
 
 static fr_result call_with_text(fr_registry *registry, scene_request request, fr_scene_text text) {
@@ -62,7 +60,7 @@ static fr_result call_with_text(fr_registry *registry, scene_request request, fr
     if (!fr_call_begin(&call, registry, FR_SYNCED_CALL, request.call)) {
         return fr_last_error();
     }
-    begin_scene(&call);
+    begin_scene(&call, request, text.bytes);
     return fr_call_end_load(&call, text.bytes != NULL ? read_text(registry, request, text)
                                                       : fr_null_argument("text"));
 }
@@ -72,7 +70,7 @@ static fr_result call_with_file(fr_registry *registry, scene_request request, co
     if (!fr_call_begin(&call, registry, FR_SYNCED_CALL, request.call)) {
         return fr_last_error();
     }
-    begin_scene(&call);
+    begin_scene(&call, request, path);
     return fr_call_end_load(&call, path != NULL ? read_scene_file(registry, request, path)
                                                 : fr_null_argument("path"));
 }
@@ -110,7 +108,7 @@ fr_result fr_scene_unload(fr_registry *registry, const char *name) {
         return fr_last_error();
     }
     fr_call_note_change(&call);
-    fr_call_begin_load(&call, name);
+    fr_call_begin_load(&call, (fr_arguments){{name}});
     return fr_call_end_load(&call, fr_scene_unload_named(stage_of(registry), name));
 }
 

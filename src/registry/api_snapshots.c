@@ -58,7 +58,7 @@ fr_result fr_snapshot_restore(fr_registry *registry, fr_snapshot *snapshot) {
     if (!fr_call_begin(&call, registry, FR_SYNCED_CALL, __func__)) {
         return fr_last_error();
     }
-    fr_call_before_changes(&call, NULL);
+    fr_call_before_changes(&call, (fr_arguments){0});
     return fr_call_end(&call, use_snapshot(registry, snapshot, false));
 }
 

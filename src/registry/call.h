@@ -168,10 +168,10 @@ FR_INLINE bool fr_call_is_checked(const fr_call *call) {
 }
 
 /* Precedes structural changes that the call makes at once. Rows may move, but not those that
- * `argument`, which may be NULL, points into. */
-FR_INLINE void fr_call_before_changes(const fr_call *call, const void *argument) {
+ * its arguments point into. */
+FR_INLINE void fr_call_before_changes(const fr_call *call, fr_arguments arguments) {
     if (fr_call_is_checked(call)) {
-        fr_checker_before_changes(call->registry->checker, call->scope, argument);
+        fr_checker_before_changes(call->registry->checker, call->scope, arguments);
     }
 }
 
@@ -180,8 +180,8 @@ void fr_call_note_change(const fr_call *call);
 
 /* Around the work of a load. The first is as fr_call_before_changes, and the second ends the call.
  */
-static inline void fr_call_begin_load(const fr_call *call, const void *argument) {
-    fr_call_before_changes(call, argument);
+static inline void fr_call_begin_load(const fr_call *call, fr_arguments arguments) {
+    fr_call_before_changes(call, arguments);
     if (fr_call_is_checked(call)) {
         fr_checker_before_load(call->registry->checker);
     }

@@ -1,32 +1,57 @@
 #include "registry/closures.h"
 
-void fr_closures_add(fr_closures *closures, fr_env *env, fr_closure_ *closure) {
-    fr_mutex_lock(&env->failure_lock);
-    closure->link = &closures->living;
-    closure->next = closures->living;
+static void link_closure(fr_closure_ **list, fr_closure_ *closure) {
+    closure->link = list;
+    closure->next = *list;
     if (closure->next != NULL) {
         closure->next->link = &closure->next;
     }
-    closures->living = closure;
-    fr_mutex_unlock(&env->failure_lock);
+    *list = closure;
 }
 
-void fr_closures_end(fr_closures *closures, fr_env *env, fr_closure_ *closure, bool now) {
-    fr_mutex_lock(&env->failure_lock);
+static void unlink_closure(const fr_closure_ *closure) {
     if (closure->link != NULL) {
         *closure->link = closure->next;
         if (closure->next != NULL) {
             closure->next->link = closure->link;
         }
     }
+}
+
+static void list_as_ended(fr_closures *closures, fr_closure_ *closure) {
+    closure->next = closures->ended;
+    closures->ended = closure;
+}
+
+void fr_closures_add(fr_closure_ **living, fr_env *env, fr_closure_ *closure) {
+    fr_mutex_lock(&env->failure_lock);
+    link_closure(living, closure);
+    fr_mutex_unlock(&env->failure_lock);
+}
+
+void fr_closures_end(fr_closures *closures, fr_env *env, fr_closure_ *closure, bool now) {
+    fr_mutex_lock(&env->failure_lock);
+    unlink_closure(closure);
     if (!now) {
-        closure->next = closures->ended;
-        closures->ended = closure;
+        list_as_ended(closures, closure);
     }
     fr_mutex_unlock(&env->failure_lock);
     if (now) {
         closure->release(closure);
     }
+}
+
+void fr_closures_end_owned(fr_closures *closures, fr_env *env, fr_closure_ **owned) {
+    fr_mutex_lock(&env->failure_lock);
+    for (fr_closure_ *closure; (closure = *owned) != NULL;) {
+        unlink_closure(closure);
+        if (closure->is_held) {
+            link_closure(&closures->living, closure);
+        } else {
+            list_as_ended(closures, closure);
+        }
+    }
+    fr_mutex_unlock(&env->failure_lock);
 }
 
 /* The destructors of what they captured run under the rules of a component hook. */

@@ -5,9 +5,9 @@
 
 #include "runtime/event/event_manager.h"
 
-/* Both lists are under the env's `failure_lock`. */
+/* All lists are under the env's `failure_lock`, and so is each system's and service's own. */
 typedef struct fr_closures {
-    fr_closure_ *living;
+    fr_closure_ *living; /* that have no owner */
     _Atomic(fr_closure_ *) ended;
 } fr_closures;
 
@@ -17,9 +17,11 @@ static inline bool fr_may_be_in_closure(uint32_t where) {
             (FR_ITERATING | FR_IN_SYNC | FR_IN_ASYNC | FR_IN_DELIVERY | FR_IN_COMPONENT_HOOK)) != 0;
 }
 
-void fr_closures_add(fr_closures *closures, fr_env *env, fr_closure_ *closure);
+void fr_closures_add(fr_closure_ **living, fr_env *env, fr_closure_ *closure);
 /* Takes it off the living, and frees it if `now`. */
 void fr_closures_end(fr_closures *closures, fr_env *env, fr_closure_ *closure, bool now);
+/* For the list of an owner whose subscriptions have ended. What the game holds lives on. */
+void fr_closures_end_owned(fr_closures *closures, fr_env *env, fr_closure_ **owned);
 /* For the driver, when no pass and no recorded change is left. */
 FR_COLD void fr_closures_free_ended(fr_closures *closures, const fr_event_manager *events);
 /* Frees all but those that the game still holds, which lose their registry. */

@@ -58,6 +58,8 @@ void fr_replica_close(fr_replica *replica) {
             registry->components.components.items[i]->layout = replica->own_layouts.items[i];
         }
         FR_RELEASE_ARRAY(&registry->env.memory, &replica->own_layouts);
+        fr_thrown_hand_over(&registry->thrown, 0, &replica->scope->env->registry->thrown,
+                            replica->scope);
         fr_registry_destroy(registry);
     }
     fr_thread_transfers--;

@@ -112,7 +112,8 @@ static FR_NOINLINE fr_result make_now(fr_call *call, const fr_request *request, 
     if (result == FR_OK) {
         fr_call_require(call, is_monitors_own(call) ? FR_FINISH_PASSES | FR_OWN_SCOPE
                                                     : FR_SYNC_IF_DUE | FR_RUNS_CALLBACKS);
-        fr_call_before_changes(call, request->spawn != NULL ? request->spawn->context.data : NULL);
+        fr_call_before_changes(
+            call, (fr_arguments){{request->spawn != NULL ? request->spawn->context.data : NULL}});
         if (fr_request_has_lapsed(world, request)) {
             fr_command_discard(world, command);
         } else {

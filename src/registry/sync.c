@@ -16,7 +16,8 @@ static bool has_more(const fr_registry *registry) {
 
 static void check_before_changes(const fr_registry *registry) {
     if (FR_UNLIKELY(registry->checker != NULL)) {
-        fr_checker_before_changes(registry->checker, fr_scope_of(&registry->env), NULL);
+        fr_checker_before_changes(registry->checker, fr_scope_of(&registry->env),
+                                  (fr_arguments){0});
     }
 }
 
@@ -93,11 +94,7 @@ void fr_sync(fr_registry *registry) {
         fr_recorder_update_backlog(&registry->recorder);
     }
     atomic_store_explicit(&registry->world.passes_posted, false, memory_order_relaxed);
-    if (FR_UNLIKELY(atomic_load_explicit(&registry->closures.ended, memory_order_relaxed) !=
-                    NULL) &&
-        registry->world.backlog == 0) {
-        fr_closures_free_ended(&registry->closures, &registry->events);
-    }
+    fr_free_ended_closures(registry);
     fr_trace_end(&registry->env.tracer);
 }
 
@@ -125,6 +122,8 @@ void fr_destroy_retired(fr_registry *registry, const fr_scope *scope) {
         fr_sync_if_due(registry);
         fr_systems_destruct(&registry->systems, service);
         fr_sync_if_due(registry);
+        fr_closures_end_owned(&registry->closures, &registry->env, &service->closures);
+        fr_free_ended_closures(registry);
         fr_service_delete(&registry->systems, service);
     }
     atomic_store(&registry->events.has_simulation, registry->systems.simulations > 0);

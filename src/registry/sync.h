@@ -13,6 +13,15 @@ static inline void fr_sync_if_due(fr_registry *registry) {
     }
 }
 
+/* Not while anything is queued or recorded, which may hold one. */
+static inline void fr_free_ended_closures(fr_registry *registry) {
+    if (FR_UNLIKELY(atomic_load_explicit(&registry->closures.ended, memory_order_relaxed) !=
+                    NULL) &&
+        registry->world.backlog == 0) {
+        fr_closures_free_ended(&registry->closures, &registry->events);
+    }
+}
+
 /* Takes a failure to return it; a running frame will return it too. No pass may be running. */
 fr_result fr_take_failure(fr_registry *registry, const fr_scope *scope, fr_failure *failure);
 

@@ -1,5 +1,9 @@
 #include "registry/thrown.h"
 
+/* Taken before any env's lock. */
+static fr_mutex listed_lock = FR_MUTEX_INITIALIZER;
+static fr_chain listed;
+
 static bool is_earlier(const fr_exception_ *a, const fr_exception_ *b) {
     return a->step != b->step || a->row != b->row
                ? fr_order_precedes((fr_order){a->step, a->row}, (fr_order){b->step, b->row})
@@ -21,6 +25,12 @@ void fr_thrown_keep(fr_thrown *thrown, const fr_scope *scope, fr_exception_ **sl
                     fr_exception_ *exception) {
     const fr_order order = fr_scope_order(scope);
     fr_exception_ *dropped = NULL;
+    fr_mutex_lock(&listed_lock);
+    if (thrown->env == NULL) {
+        thrown->env = scope->env;
+        fr_chain_append(&listed, &thrown->link);
+    }
+    fr_mutex_unlock(&listed_lock);
     fr_mutex_lock(&scope->env->failure_lock);
     exception->next = NULL;
     exception->thread = &fr_thread_slots;
@@ -78,21 +88,71 @@ fr_exception_ *fr_thrown_take(fr_thrown *thrown, fr_env *env, size_t since, bool
     return first;
 }
 
+void fr_thrown_hand_over(fr_thrown *from, size_t since, fr_thrown *to, const fr_scope *scope) {
+    fr_exception_ *first =
+        from->count > since ? fr_thrown_take(from, from->env, since, true) : NULL;
+    if (first != NULL) {
+        fr_thrown_keep(to, scope, NULL, first);
+    }
+}
+
+/* `env` may be NULL. */
+static void report_lost(fr_env *env, const fr_exception_ *lost) {
+    fr_set_error(FR_ERROR_USER,
+                 "a callback threw an exception under a C call or a destructor, which cannot "
+                 "throw it on; make that call through fr::registry::call%s%s",
+                 lost->what[0] != '\0' ? ". It said" : "", lost->what);
+    fr_tell_error(env);
+}
+
 void fr_thrown_report_lost(fr_thrown *thrown, fr_env *env) {
     fr_exception_ *lost = fr_thrown_take(thrown, env, 0, false);
     if (lost != NULL) {
-        fr_set_error(FR_ERROR_USER,
-                     "a callback threw an exception under a C call or a destructor, which cannot "
-                     "throw it on; make that call through fr::registry::call%s%s",
-                     lost->what[0] != '\0' ? ". It said" : "", lost->what);
+        report_lost(env, lost);
         lost->release(lost);
-        fr_tell_error(env);
     }
+}
+
+static void move_modules(fr_exception_ **from, const void *module, fr_exception_ **to) {
+    while (*from != NULL) {
+        if ((*from)->module == module) {
+            move_first(from, to);
+        } else {
+            from = &(*from)->next;
+        }
+    }
+}
+
+/* Those of async callbacks were reported as failures. The others go to the default handler, as a
+ * registry's may not expect this thread. */
+void fr_thrown_end_module(const void *module) {
+    fr_exception_ *reported = NULL;
+    fr_exception_ *lost = NULL;
+    fr_mutex_lock(&listed_lock);
+    for (fr_chain_link *link = listed.first; link != NULL; link = link->next) {
+        fr_thrown *thrown = FR_ITEM_OF(link, fr_thrown, link);
+        fr_mutex_lock(&thrown->env->failure_lock);
+        fr_exception_ *calls = thrown->calls;
+        move_modules(&calls, module, &lost);
+        thrown->calls = calls;
+        move_modules(&thrown->passes, module, &reported);
+        move_modules(&thrown->tasks, module, &reported);
+        fr_mutex_unlock(&thrown->env->failure_lock);
+    }
+    fr_mutex_unlock(&listed_lock);
+    if (lost != NULL) {
+        report_lost(NULL, lost);
+    }
+    free_exceptions(lost, NULL);
+    free_exceptions(reported, NULL);
 }
 
 void fr_thrown_destroy(fr_thrown *thrown, fr_env *env) {
     if (thrown->count > 0) {
         fr_thrown_report_lost(thrown, env);
+        fr_mutex_lock(&listed_lock);
+        fr_chain_remove(&listed, &thrown->link);
+        fr_mutex_unlock(&listed_lock);
         free_exceptions(thrown->calls, NULL);
         free_exceptions(thrown->passes, NULL);
     }

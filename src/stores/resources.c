@@ -78,7 +78,7 @@ static fr_result hash_image(const fr_store_image *image, fr_hasher *hasher) {
     for (size_t i = 0; result == FR_OK && i < held->all.count; i++) {
         const fr_image_column *column = &held->all.items[i].column;
         fr_component component;
-        fr_hash_stand_in(hasher, column, &component);
+        fr_hash_stand_in(hasher, column->type, column->hooks, &component);
         result = column->count > 0 ? hash_value(hasher, &component, column->values.bytes) : FR_OK;
     }
     return result;

@@ -38,7 +38,7 @@ static fr_result hash_held(const fr_held_type *type, fr_hasher *hasher) {
             continue;
         }
         fr_component component;
-        fr_hash_stand_in(hasher, &set->column, &component);
+        fr_hash_stand_in(hasher, set->column.type, set->column.hooks, &component);
         if (!begun) {
             begin_hash(hasher, &component, count_held(type));
             begun = true;

@@ -19,7 +19,7 @@ target_compile_definitions(test_cpp_without_gnu PRIVATE WITHOUT_GNU)
 
 # namespace fr: as C++17, as C++20, and without exceptions. The last is also in checked mode.
 set(interface interface/main.cpp interface/types.cpp interface/lambdas.cpp
-    interface/messages.cpp interface/edits.cpp c_side.c)
+    interface/messages.cpp interface/edits.cpp interface/debugging.cpp c_side.c)
 freyr_add_test(test_cpp_without_exceptions SOURCES ${interface})
 target_compile_options(test_cpp_without_exceptions PRIVATE
     -O0 "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti>")

@@ -271,6 +271,34 @@ static void a_pointer_lasts_as_long_as_the_rules_say(fr_registry *registry) {
     assert_nothing_found();
 }
 
+FR_STRUCT(Region, (char, path, 32), (fr_entity, root));
+
+static void each_argument_may_lie_in_a_component(fr_registry *registry) {
+    registry = open_with_hero();
+    const fr_entity keeper = FR_CREATE(registry, FR_VALUE(Region, {.path = "checked_region.sav"}));
+    fr_entity root = FR_CREATE(registry, FR_ZERO(Enemy));
+    assert_ok(fr_part_stream_out_file(registry, &root, 1, FR_GET(registry, keeper, Region)->path));
+    assert_ok(fr_part_stream_in_file(registry, FR_GET(registry, keeper, Region)->path, NULL));
+    assert_int_equal(remove("checked_region.sav"), 0);
+
+    fr_registry *other = fr_registry_create(&(fr_registry_desc){.thread_count = 1});
+    assert_ok(fr_part_move(registry, &root, 1, other, &FR_GET_MUT(registry, keeper, Region)->root));
+    root = FR_GET(registry, keeper, Region)->root;
+    assert_true(FR_HAS(other, root, Enemy));
+    assert_ok(fr_part_copy(other, &root, 1, registry, &FR_GET_MUT(registry, keeper, Region)->root));
+    assert_true(FR_HAS(registry, FR_GET(registry, keeper, Region)->root, Enemy));
+    fr_registry_destroy(other);
+
+    static const char text[] = "{\"entities\": [{\"components\": {\"Enemy\": {}}}]}";
+    Region *region = FR_GET_MUT(registry, keeper, Region);
+    assert_ok(fr_scene_load(registry, text, sizeof text - 1,
+                            &(fr_scene_desc){.name = region->path, .prefab = &region->root}));
+    assert_true(fr_scene_loaded(registry, "checked_region.sav"));
+    assert_true(FR_HAS(registry, FR_GET(registry, keeper, Region)->root, fr_prefab));
+    suite_close();
+    assert_nothing_found();
+}
+
 typedef struct Anchored {
     const void *self;
 } Anchored;
@@ -370,6 +398,7 @@ int main(void) {
         TEST(a_sparse_value_stays_until_it_is_removed),
         TEST(a_sparse_value_may_come_and_go),
         TEST(a_pointer_lasts_as_long_as_the_rules_say),
+        TEST(each_argument_may_lie_in_a_component),
         TEST(values_move_by_their_hooks),
         TEST(chunks_move_in_an_order_that_no_address_decides),
         TEST(trimming_gives_back_what_was_kept),

@@ -21,11 +21,15 @@ add_plugin(plugin_second test_plugins SECOND 100 freyr::plugin test_plugins)
 add_plugin(plugin_own_copy test_plugins OWN_COPY 1 freyr::freyr)
 if(CMAKE_CXX_COMPILER AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
     enable_language(CXX)
+    freyr_add_test(test_cpp_plugins SOURCES test_cpp_plugins.c ${loader_folder}/shared_object.c
+        LIBRARIES ${CMAKE_DL_LIBS})
+    target_include_directories(test_cpp_plugins PRIVATE ${loader_folder})
+    freyr_export_symbols(test_cpp_plugins)
     foreach(step 1 100)
         add_library(plugin_cpp_${step} MODULE cpp_plugin.cpp)
         target_compile_definitions(plugin_cpp_${step} PRIVATE STEP=${step})
-        target_link_libraries(plugin_cpp_${step} PRIVATE freyr::plugin test_plugins)
-        target_compile_definitions(test_plugins PRIVATE
+        target_link_libraries(plugin_cpp_${step} PRIVATE freyr::plugin test_cpp_plugins)
+        target_compile_definitions(test_cpp_plugins PRIVATE
             PLUGIN_CPP_${step}="$<TARGET_FILE:plugin_cpp_${step}>")
     endforeach()
     set_target_properties(plugin_cpp_100 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

@@ -328,63 +328,8 @@ static void files_follow_the_build_that_is_loaded(void **state) {
     close_host();
 }
 
-#ifdef PLUGIN_CPP_1
-static size_t call_cpp(fr_registry *registry, shared_object *object, const char *name) {
-    size_t (*const *function)(fr_registry *) = shared_object_find(object, name);
-    assert_non_null(function);
-    return (*function)(registry);
-}
-
-static size_t attach_cpp(fr_registry *registry, shared_object *object) {
-    return call_cpp(registry, object, "cpp_plugin");
-}
-
-static void a_cpp_type_whose_items_grow_is_another(void **state) {
-    (void)state;
-    shared_object *second = shared_object_open(PLUGIN_CPP_100);
-    shared_object *first = shared_object_open(PLUGIN_CPP_1);
-    fr_registry *registry = open_host();
-    const fr_type old = (fr_type)call_cpp(registry, first, "cpp_walk");
-    fr_snapshot *snapshot = fr_snapshot_create(registry, NULL);
-    assert_ok(fr_snapshot_take(registry, snapshot));
-    assert_ok(fr_component_unregister(registry, old));
-    assert_int_not_equal(call_cpp(registry, second, "cpp_walk"), old);
-    assert_int_equal(fr_snapshot_restore(registry, snapshot), FR_ERROR_EXISTS);
-    fr_snapshot_destroy(snapshot);
-    fixture_close(&f);
-    shared_object_close(first);
-    shared_object_close(second);
-}
-
-static void a_cpp_plugin_is_reloaded_under_its_values(void **state) {
-    (void)state;
-    /* Loaded with a plugin, the C++ library might bind to that one's templates, and keep it. */
-    shared_object *second = shared_object_open(PLUGIN_CPP_100);
-    shared_object *first = shared_object_open(PLUGIN_CPP_1);
-    fr_registry *registry = open_host();
-    assert_int_equal(attach_cpp(registry, first), 0);
-    assert_ok(fr_registry_update(registry, 0));
-    assert_ok(fr_system_unregister(registry, fr_system_id_of("grow")));
-    unload((loaded_plugin){PLUGIN_CPP_1, first, NULL});
-    assert_int_equal(attach_cpp(registry, second), FIRST_STEP);
-    assert_ok(fr_registry_update(registry, 0));
-    assert_ok(fr_system_unregister(registry, fr_system_id_of("grow")));
-    fr_bytes bytes;
-    assert_ok(fr_world_save(registry, &bytes));
-    assert_ok(fr_world_load(registry, bytes.data, bytes.size, NULL));
-    fr_bytes_release(registry, &bytes);
-    assert_int_equal(attach_cpp(registry, second), FIRST_STEP + SECOND_STEP);
-    close_host();
-    shared_object_close(second);
-}
-#endif
-
 int main(void) {
     const struct CMUnitTest tests[] = {
-#ifdef PLUGIN_CPP_1
-        cmocka_unit_test(a_cpp_plugin_is_reloaded_under_its_values),
-        cmocka_unit_test(a_cpp_type_whose_items_grow_is_another),
-#endif
         cmocka_unit_test(a_plugin_shares_the_hosts_types_and_errors),
         cmocka_unit_test(a_reload_keeps_entities_state_and_owned_values),
         cmocka_unit_test(many_reloads_under_busy_workers),

@@ -1,5 +1,6 @@
 #include "persist/compare/difference.h"
 
+#include "persist/compare/owned.h"
 #include "world/field/pack.h"
 #include "world/field/print.h"
 #include "world/storage/values.h"
@@ -103,6 +104,16 @@ static bool find_field(fr_comparison *c, const fr_layout *layout, size_t offset,
     return false;
 }
 
+/* The same for what a C++ value owns. Packing it has shown that it nests no deeper than it may. */
+static bool find_owned(fr_comparison *c, const fr_layout *layout, fr_text path) {
+    const fr_class *known = fr_layout_class(layout);
+    fr_owned_side sides[2];
+    for (size_t i = 0; i < 2; i++) {
+        sides[i] = (fr_owned_side){c->sides[i].world->entities, c->sides[i].value, shown(c, i)};
+    }
+    return known != NULL && fr_owned_find_difference(known, sides, path);
+}
+
 static void show_bytes(fr_comparison *c, const char *what, size_t offset) {
     fr_text_add(&c->text, ", from byte %zu%s,", offset, what);
     for (size_t i = 0; i < 2; i++) {
@@ -150,7 +161,7 @@ static void explain_values(fr_comparison *c) {
     fr_text path = fr_text_over(c->difference->field, sizeof c->difference->field);
     if (!described_alike(a->component, b->component)) {
         fr_text_add(text, " differs, and the two registries do not describe it alike");
-    } else if (layout != NULL && find_field(c, layout, 0, &path)) {
+    } else if (layout != NULL && (find_field(c, layout, 0, &path) || find_owned(c, layout, path))) {
         const bool alike = strcmp(c->shown[0], c->shown[1]) == 0; /* as two NaNs are */
         fr_text_add(text, ".%s%s", c->difference->field, alike ? ", whose bits differ," : "");
         fr_difference_end_with_shown(c);

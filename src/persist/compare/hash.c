@@ -165,7 +165,7 @@ static fr_result add_table(fr_hasher *hasher, const fr_image_table *table) {
     fr_result result = FR_OK;
     for (uint32_t c = 1; result == FR_OK && c <= table->type_count; c++) {
         fr_component component;
-        fr_hash_stand_in(hasher, &table->columns[c], &component);
+        fr_hash_stand_in(hasher, table->columns[c].type, table->columns[c].hooks, &component);
         begin_column(hasher, &component);
         result = add_values(hasher, &component, fr_table_handles(table),
                             table->columns[c].values.bytes, rows);

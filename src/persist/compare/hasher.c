@@ -1,5 +1,6 @@
 #include "persist/compare/hasher.h"
 
+#include "world/field/declared.h"
 #include "world/field/pack.h"
 
 /* Values are packed this many bytes at a time, to stay in cache. */
@@ -61,11 +62,14 @@ fr_result fr_hash_values(fr_hasher *hasher, const fr_component *component, const
     return result;
 }
 
-void fr_hash_stand_in(const fr_hasher *hasher, const fr_image_column *column,
+void fr_hash_stand_in(fr_hasher *hasher, const fr_type_entry *type, fr_hooks *hooks,
                       fr_component *component) {
-    const fr_component *held = fr_component_of(hasher->components, column->type->id);
-    *component = (fr_component){.size = column->size,
-                                .type = column->type,
-                                .hooks = column->hooks,
-                                .layout = held != NULL ? held->layout : NULL};
+    if (fr_layout_of(hasher->components, type->id) == NULL &&
+        fr_layout_require(hasher->components, type->id) != FR_OK) {
+        hasher->lacked_memory = true;
+    }
+    *component = (fr_component){.size = type->size,
+                                .type = type,
+                                .hooks = hooks,
+                                .layout = fr_layout_of(hasher->components, type->id)};
 }

@@ -14,13 +14,13 @@ typedef FR_ARRAY_OF(fr_hash_part) fr_hash_parts;
 typedef struct fr_hasher {
     fr_digest digest;
     fr_writer packed;
-    const fr_component_manager *components; /* whose descriptions an image is hashed by */
-    fr_hash_parts *parts;                   /* NULL unless it hashes by part */
-    fr_hash_part part;                      /* what the digest is of */
-    bool lacked_memory;                     /* for a part */
+    fr_component_manager *components; /* whose descriptions an image is hashed by */
+    fr_hash_parts *parts;             /* NULL unless it hashes by part */
+    fr_hash_part part;                /* what the digest is of */
+    bool lacked_memory;               /* for a part or a description */
 } fr_hasher;
 
-static inline fr_hasher fr_hasher_for(const fr_component_manager *components) {
+static inline fr_hasher fr_hasher_for(fr_component_manager *components) {
     return (fr_hasher){.packed = {.env = components->env}, .components = components};
 }
 
@@ -35,9 +35,8 @@ void fr_hash_name(fr_hasher *hasher, const fr_component *component);
 fr_result fr_hash_values(fr_hasher *hasher, const fr_component *component, const char *values,
                          size_t count);
 
-/* Enough of a component to hash the column's values with, as the registry need not hold the type.
- */
-void fr_hash_stand_in(const fr_hasher *hasher, const fr_image_column *column,
+/* Enough of a component to hash values with, as the registry need not have met their type. */
+void fr_hash_stand_in(fr_hasher *hasher, const fr_type_entry *type, fr_hooks *hooks,
                       fr_component *component);
 
 #endif

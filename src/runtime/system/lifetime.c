@@ -169,7 +169,8 @@ fr_service *fr_systems_first_waiting(const fr_system_manager *systems) {
     return service;
 }
 
-fr_result fr_systems_replace(fr_system_manager *systems, const fr_system_vtable *vtable) {
+fr_result fr_systems_plan_replace(fr_system_manager *systems, const fr_system_vtable *vtable,
+                                  fr_service **replaced) {
     fr_result result = fr_check_name(vtable->name, "a system");
     if (result != FR_OK) {
         return result;
@@ -181,23 +182,28 @@ fr_result fr_systems_replace(fr_system_manager *systems, const fr_system_vtable 
     }
     if (service->state_size != vtable->state_size) {
         return fr_raise(FR_ERROR_ARGUMENT,
-                        "\"%s\" has %zu bytes of state, not %zu; unregister it and register anew",
+                        "\"%s\" has %zu bytes of state, not %zu, or is no vtable's; unregister it "
+                        "and register anew",
                         service->name, service->state_size, vtable->state_size);
     }
     if (service->stage == FR_SERVICE_BUILDING) {
         return fr_raise(FR_ERROR_STATE, "\"%s\" is being constructed; replace it afterwards",
                         service->name);
     }
-    result = service->stage == FR_SERVICE_WAITING ? fr_service_redefine(systems, service, vtable)
-                                                  : FR_OK;
-    if (result != FR_OK) {
-        return result;
-    }
+    *replaced = service;
+    return service->stage == FR_SERVICE_WAITING ? fr_service_redefine(systems, service, vtable)
+                                                : FR_OK;
+}
+
+void fr_systems_replace(fr_system_manager *systems, fr_service *service,
+                        const fr_system_vtable *vtable) {
     end_owned(systems, service);
     fr_service_set_functions(service, vtable);
     systems->edits++;
-    call_service(systems, service, vtable->reload);
-    return FR_OK;
+}
+
+void fr_systems_reload(fr_system_manager *systems, fr_service *service) {
+    call_service(systems, service, service->reload);
 }
 
 void fr_systems_destruct(fr_system_manager *systems, fr_service *service) {

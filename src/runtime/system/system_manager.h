@@ -46,6 +46,7 @@ typedef struct fr_service {
     fr_phase_fn phases[FR_PHASE_COUNT];
     fr_result (*init)(fr_registry *registry, void *self);
     void (*destroy)(fr_registry *registry, void *self);
+    void (*reload)(fr_registry *registry, void *self);
     char *name;
     size_t state_size;
     bool owns_state;
@@ -61,6 +62,7 @@ typedef struct fr_service {
     fr_link going;           /* while its pipeline is being unregistered */
     struct fr_service *next; /* while building, the service that needs it; then, the next retired */
     fr_timing timing;
+    fr_closure_ *closures; /* of its subscriptions: see registry/closures.h */
 } fr_service;
 
 /* Each step is a round, so a higher rate could only stall the frame. */
@@ -137,6 +139,13 @@ static inline void fr_set_caller(fr_caller *caller, fr_service *service, float d
     caller->dt = dt;
     caller->is_guest = false;
     caller->author = service->serial;
+}
+
+/* NULL if what the caller subscribes has no owner. */
+static inline fr_service *fr_caller_owner(const fr_caller *caller) {
+    return caller->owner != 0
+               ? (fr_service *)(void *)((char *)caller->timing - offsetof(fr_service, timing))
+               : NULL;
 }
 
 static inline double fr_pipeline_interval(const fr_pipeline *pipeline) {

@@ -251,7 +251,8 @@ fr_result fr_read_text_member(fr_field_reader *reader, const fr_layout *layout,
                         .text = member->kind == FR_JSON_STRING ? "" : NULL, .reader_ = reader};
     fr_scope outer;
     fr_scope *scope = fr_scope_enter_anywhere(scene->world->env, &outer, FR_IN_COMPONENT_HOOK);
-    const fr_result result = member->read(layout->desc.context, value + member->offset, &json);
+    const fr_result result = fr_layout_text_code(layout, member)
+                                 ->read(layout->desc.context, value + member->offset, &json);
     fr_scope_leave(scope, &outer);
     if (reader->failure != FR_OK || result == FR_OK) {
         return reader->failure;

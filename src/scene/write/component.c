@@ -85,7 +85,8 @@ static void put_text_member(fr_json_writer *writer, const fr_layout *layout,
     writer->follows = false;
     fr_scope outer;
     fr_scope *scope = fr_scope_enter_anywhere(writer->text.env, &outer, FR_IN_COMPONENT_HOOK);
-    const fr_result result = member->write(layout->desc.context, value + member->offset, writer);
+    const fr_result result = fr_layout_text_code(layout, member)
+                                 ->write(layout->desc.context, value + member->offset, writer);
     fr_scope_leave(scope, &outer);
     if (was_sound && writer->failure != FR_OK && outer_depth == 0) {
         fr_set_error(writer->failure, "in %s%s%s, %s", layout->type->name,

@@ -201,6 +201,17 @@ bool fr_layout_has_kind(const fr_layout *layout, fr_field_kind kind) {
     return found;
 }
 
+const fr_text_member *fr_layout_text_code(const fr_layout *layout, const fr_text_member *member) {
+    const fr_class *known = layout->desc.save != NULL ? fr_layout_class(layout) : NULL;
+    const bool succeeded = known != NULL && known != layout->desc.context;
+    for (size_t i = 0; succeeded && i < known->layout.text_member_count; i++) {
+        if (known->layout.text_members[i].offset == member->offset) {
+            return &known->layout.text_members[i];
+        }
+    }
+    return member;
+}
+
 static bool has_handles(const fr_layout *layout) {
     return fr_layout_has_kind(layout, FR_FIELD_ENTITY);
 }

@@ -34,8 +34,11 @@ static inline const fr_class *fr_layout_class(const fr_layout *layout) {
     if (known == NULL || known->member_count == 0 || layout->desc.save != known->layout.save) {
         return NULL;
     }
-    return layout->desc.save != NULL ? layout->desc.context : known;
+    return layout->desc.save != NULL ? fr_class_successor(layout->desc.context) : known;
 }
+
+/* One of the description's text members, with the `read` and `write` that are loaded now. */
+const fr_text_member *fr_layout_text_code(const fr_layout *layout, const fr_text_member *member);
 
 /* False without a layout. */
 bool fr_layout_has_handles(const fr_component *component);

@@ -68,6 +68,101 @@ static void print_char(fr_text *text, unsigned code, char quote) {
     }
 }
 
+/* ---- What a C++ value owns ---- */
+
+/* An enum's names are those of its declaration, as the registry may not have met the type. */
+static void print_plain_item(fr_text *text, const fr_entity_manager *entities, fr_field field,
+                             const char *element) {
+    const fr_declaration_ *declared =
+        field.kind == FR_FIELD_ENUM ? fr_type_entry_of(field.type)->declared : NULL;
+    field.kind = field.kind == FR_FIELD_ENUM ? FR_FIELD_SIGNED : field.kind;
+    for (size_t i = 0; declared != NULL && i < declared->count; i++) {
+        /* Its low bytes, on the little-endian machines that Freyr runs on. */
+        if (memcmp(&declared->enumerators[i].value, element, field.size) == 0) {
+            fr_text_add(text, "%s", declared->enumerators[i].name);
+            return;
+        }
+    }
+    fr_print_element(text, entities, &(fr_member){.field = &field}, element);
+}
+
+static void print_shape(fr_text *text, const fr_entity_manager *entities, const fr_shape_ *shape,
+                        const char *value, uint32_t depth);
+
+static void print_item(fr_text *text, const fr_entity_manager *entities, const fr_shape_ *shape,
+                       const char *element, uint32_t depth) {
+    if (depth == FR_MAX_NESTING) {
+        fr_text_add(text, "...");
+    } else if (fr_shape_is_list(shape)) {
+        const fr_shape_ item = shape->item();
+        size_t count = 0;
+        const char *items = shape->items((char *)element, &count);
+        if (shape->is_text) {
+            fr_print_text(text, items, count);
+            return;
+        }
+        fr_text_add(text, "[");
+        for (size_t i = 0; i < count; i++) {
+            fr_text_add(text, "%s", i > 0 ? ", " : "");
+            print_shape(text, entities, &item, items + i * item.field.size * item.field.count,
+                        depth + 1);
+        }
+        fr_text_add(text, "]");
+    } else if (shape->field.kind == FR_FIELD_STRUCT) {
+        const fr_shapes all = fr_shapes_of(shape->field.type);
+        const char *separator = "";
+        fr_text_add(text, "{");
+        for (size_t i = 0; i < all.count; i++) {
+            const fr_shape_ member = fr_shape_at(all, i);
+            if (member.field.kind != FR_FIELD_OMITTED) {
+                fr_text_add(text, "%s%s: ", separator, member.field.name);
+                print_shape(text, entities, &member, element, depth + 1);
+                separator = ", ";
+            }
+        }
+        fr_text_add(text, "}");
+    } else {
+        print_plain_item(text, entities, shape->field, element);
+    }
+}
+
+/* `value` is that of the struct or the item that has the shape. */
+static void print_shape(fr_text *text, const fr_entity_manager *entities, const fr_shape_ *shape,
+                        const char *value, uint32_t depth) {
+    const fr_field *field = &shape->field;
+    if (field->count == 1) {
+        print_item(text, entities, shape, value + field->offset, depth);
+    } else if (field->kind == FR_FIELD_CHAR && !shape->is_owned) {
+        fr_print_text(text, value + field->offset, field->count);
+    } else {
+        for (size_t i = 0; i < field->count; i++) {
+            fr_text_add(text, "%s", i > 0 ? ", " : "[");
+            print_item(text, entities, shape, value + field->offset + i * field->size, depth);
+        }
+        fr_text_add(text, "]");
+    }
+}
+
+void fr_print_shape_element(fr_text *text, const fr_entity_manager *entities,
+                            const fr_shape_ *shape, const char *element) {
+    print_item(text, entities, shape, element, 0);
+}
+
+static void print_owned_members(fr_text *text, const fr_entity_manager *entities,
+                                const fr_layout *layout, const char *value) {
+    const fr_class *known = value != NULL ? fr_layout_class(layout) : NULL;
+    const char *separator = layout->desc.field_count > 0 ? ", " : "";
+    for (size_t i = 0; known != NULL && !known->unloaded && i < known->member_count; i++) {
+        if (known->members[i].is_owned) {
+            fr_text_add(text, "%s%s: ", separator, known->members[i].field.name);
+            print_shape(text, entities, &known->members[i], value, 0);
+            separator = ", ";
+        }
+    }
+}
+
+/* ---- Described values ---- */
+
 static void print_struct(fr_text *text, const fr_entity_manager *entities, const fr_layout *layout,
                          const char *value) {
     if (layout->names != NULL && layout->desc.field_count == 1) {
@@ -81,6 +176,7 @@ static void print_struct(fr_text *text, const fr_entity_manager *entities, const
         fr_text_add(text, "%s%s: ", i > 0 ? ", " : "", member->field->name);
         fr_print_member(text, entities, member, advance(value, member->field->offset));
     }
+    print_owned_members(text, entities, layout, value);
     fr_text_add(text, "}");
 }
 

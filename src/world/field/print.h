@@ -14,6 +14,9 @@ void fr_print_element(fr_text *text, const fr_entity_manager *entities, const fr
                       const char *element);
 void fr_print_member(fr_text *text, const fr_entity_manager *entities, const fr_member *member,
                      const char *elements);
+/* One element of what a C++ value owns. It is not NULL. */
+void fr_print_shape_element(fr_text *text, const fr_entity_manager *entities,
+                            const fr_shape_ *shape, const char *element);
 /* In quotes, up to its zero or for `most` bytes. */
 void fr_print_text(fr_text *text, const char *chars, size_t most);
 

@@ -3,11 +3,14 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/os.h"
+#include "world/type/announced.h"
 #include "world/type/spelling.h"
 
 static fr_mutex class_lock = FR_MUTEX_INITIALIZER;
 static fr_memory class_memory;
 static fr_class_desc_ *loaded_descs;
+
+/* ---- Coming and going ---- */
 
 /* Two types of one program may be spelt alike, in anonymous namespaces or in functions. */
 static bool is_name_taken(const fr_class_desc_ *desc) {
@@ -75,6 +78,51 @@ void fr_class_withdraw(fr_class_desc_ *desc) {
     fr_mutex_unlock(&class_lock);
 }
 
+/* ---- Successors ---- */
+
+/* A module defines its class only when it first uses the type. */
+const fr_class *fr_class_find_loaded(const fr_type_entry *type) {
+    (void)fr_announced_define(type->name, false);
+    return atomic_load_explicit(&type->class_in_use, memory_order_acquire);
+}
+
+const fr_class *fr_class_find_successor(const fr_class *unloaded) {
+    const fr_class *other = fr_class_of(fr_type_entry_of(unloaded->hooks.type));
+    const bool does_as_much = (other->code.move != NULL || unloaded->code.move == NULL) &&
+                              (other->member_count > 0 || unloaded->member_count == 0);
+    return !other->unloaded && does_as_much ? other : unloaded;
+}
+
+static void construct_by_successor(void *known, void *value) {
+    fr_class_successor(known)->code.construct(NULL, value);
+}
+
+static void move_by_successor(void *known, void *to, void *from) {
+    fr_class_successor(known)->code.move(NULL, to, from);
+}
+
+static fr_result copy_by_successor(void *known, void *to, const void *from) {
+    const fr_class *successor = fr_class_successor(known);
+    return successor->code.copy != NULL ? successor->code.copy(NULL, to, from) : FR_ERROR_STATE;
+}
+
+static void destroy_by_successor(void *known, void *value) {
+    fr_class_successor(known)->code.destroy(NULL, value);
+}
+
+static fr_component_desc hooks_by_successor(fr_class *known, fr_type type) {
+    return known->code.move == NULL
+               ? (fr_component_desc){.type = type}
+               : (fr_component_desc){.type = type,
+                                     .context = known,
+                                     .construct = construct_by_successor,
+                                     .move = move_by_successor,
+                                     .copy = known->code.copy != NULL ? copy_by_successor : NULL,
+                                     .destroy = destroy_by_successor};
+}
+
+/* ---- Defining ---- */
+
 /* The members follow it, and then the text members. */
 static fr_class *copy_class(const fr_class *model, const fr_type_entry *type) {
     const size_t count = model->member_count;
@@ -97,7 +145,7 @@ static fr_class *copy_class(const fr_class *model, const fr_type_entry *type) {
     }
     made->layout.text_members = texts;
     made->members = members;
-    made->hooks.type = type->id;
+    made->hooks = hooks_by_successor(made, type->id);
     made->layout.type = type->id;
     made->layout.context = made;
     return made;
@@ -142,7 +190,7 @@ static fr_result intern_class(const fr_class_desc_ *desc, const fr_class *model,
     /* Two types with hooks must not become one by being given one name. */
     char scope[FR_MAX_NAME + 1];
     fr_text text = fr_text_over(scope, sizeof scope);
-    if (name != desc->name && model->hooks.move != NULL) {
+    if (name != desc->name && model->code.move != NULL) {
         fr_text_add(&text, "%s as ", desc->name);
     }
     const bool scoped = name == desc->name || text.length > 0;

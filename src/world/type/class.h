@@ -1,12 +1,16 @@
 /* What the C++ layer says of a type: its hooks, and its members. A *class* is one program's or
- * plugin's account of one type. Classes are never freed, so any thread may read them. */
+ * plugin's account of one type. Classes are never freed, so any thread may read them.
+ *
+ * A registry or a snapshot may hold on to a class whose plugin has gone. So all that runs a class's
+ * code asks for its *successor*: another module's class of the same type, as a new build has. */
 #ifndef FR_WORLD_TYPE_CLASS_H
 #define FR_WORLD_TYPE_CLASS_H
 
 #include "world/type/type.h"
 
 typedef struct fr_class {
-    fr_component_desc hooks; /* all NULL for plain data */
+    fr_component_desc code;  /* its module's hooks; all NULL for plain data */
+    fr_component_desc hooks; /* the library's, which call those of its successor */
     fr_layout_desc layout;   /* without fields, which the type's declaration has */
     const fr_shape_ *members;
     size_t member_count;
@@ -16,7 +20,7 @@ typedef struct fr_class {
     /* What the `load` of a class does. A plain one has it too, for saves from when it was not. */
     fr_result (*load_members)(const struct fr_class *self, void *value, const void *bytes,
                               size_t size, bool skip_unknown);
-    uint32_t fingerprint; /* see cpp/shape.h */
+    uint32_t fingerprint; /* see cpp/fingerprint.h */
     bool has_portable_name;
     bool lacks_default;
     bool is_polymorphic; /* so it has pointers that are no members */
@@ -36,9 +40,18 @@ static inline fr_json_kind fr_shape_json_kind(const fr_shape_ *shape) {
     return FR_JSON_OBJECT;
 }
 
+FR_COLD const fr_class *fr_class_find_loaded(const fr_type_entry *type);
+FR_COLD const fr_class *fr_class_find_successor(const fr_class *unloaded);
+
 /* The type's oldest class that is still loaded, or else its latest. NULL if it has none. */
 static inline const fr_class *fr_class_of(const fr_type_entry *type) {
-    return atomic_load_explicit(&type->class_in_use, memory_order_acquire);
+    const fr_class *known = atomic_load_explicit(&type->class_in_use, memory_order_acquire);
+    return known != NULL && known->unloaded ? fr_class_find_loaded(type) : known;
+}
+
+/* The class itself, while it is loaded or has none. */
+static inline const fr_class *fr_class_successor(const fr_class *known) {
+    return known->unloaded ? fr_class_find_successor(known) : known;
 }
 
 /* The members of a struct: those of its class, or else the fields that it was declared with. */

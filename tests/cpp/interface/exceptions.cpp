@@ -197,6 +197,61 @@ void a_copy_constructor_throws_and_nothing_changes(void ** /*state*/) {
     assert_int_equal(world.get<Fragile>(first)->counted.get(), 0);
 }
 
+// The ticks are undone, so the next update throws nothing.
+void the_verifier_throws_what_its_ticks_did(void ** /*state*/) {
+    for (const bool in_a_pass : {false, true}) {
+        fr::world world(quiet());
+        world.create(Velocity{});
+        const auto step = [](Velocity &velocity) {
+            velocity.x += 1;
+            if (velocity.x == 3) {
+                fail_with(3);
+            }
+        };
+        assert_ok(in_a_pass ? world.system("step", step) : world.sequential_system("step", step));
+        fr_verify_desc desc{};
+        desc.pipeline = world.pipeline();
+        desc.ticks = 5;
+        assert_throws(world.call(fr_pipeline_verify, &desc, nullptr), 3);
+        assert_int_equal(errors.exchange(0), 1);
+        assert_throws(world.update(0), -1);
+        assert_int_equal(errors, 0);
+    }
+}
+
+// It copies values for its snapshots, and for the worlds in which it looks for a difference.
+void and_what_any_of_its_copies_did(void ** /*state*/) {
+    static int copies_left;
+    static bool told_of_the_world;
+    struct Brittle {
+        Brittle() = default;
+        Brittle(Brittle &&) = default;
+        Brittle(const Brittle & /*other*/) {
+            if (--copies_left == 0) {
+                fail_with(7);
+            }
+        }
+    };
+    fr_registry_desc watched = quiet();
+    watched.on_error = [](void * /*context*/, fr_result /*result*/, const char *message) {
+        told_of_the_world |= std::strstr(message, "could not be put back") != nullptr;
+        assert_null(std::strstr(message, "under a C call"));
+    };
+    for (int copy = 1; copies_left <= 0; copy++) {
+        fr::world world(watched);
+        world.create(Velocity{}, Brittle{});
+        float calls = 0;
+        assert_ok(world.sequential_system("step", [&](Velocity &each) { each.x = calls++; }));
+        fr_verify_desc desc{};
+        desc.pipeline = world.pipeline();
+        desc.ticks = 1;
+        copies_left = copy;
+        const int thrown = thrown_by([&] { world.call(fr_pipeline_verify, &desc, nullptr); });
+        assert_int_equal(thrown, copies_left <= 0 ? 7 : -1);
+    }
+    assert_true(told_of_the_world);
+}
+
 } // namespace
 
 int test_exceptions() {
@@ -208,6 +263,8 @@ int test_exceptions() {
         TEST(observers_and_monitors_throw_from_the_change),
         TEST(a_listener_throws_from_the_send_on_any_thread),
         TEST(a_copy_constructor_throws_and_nothing_changes),
+        TEST(the_verifier_throws_what_its_ticks_did),
+        TEST(and_what_any_of_its_copies_did),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

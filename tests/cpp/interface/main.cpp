@@ -14,8 +14,9 @@ fr_type other_private_type() {
 
 int main() {
 #ifdef __cpp_exceptions
-    return test_types() + test_lambdas() + test_messages() + test_edits() + test_exceptions();
+    return test_types() + test_lambdas() + test_messages() + test_edits() + test_debugging() +
+           test_exceptions();
 #else
-    return test_types() + test_lambdas() + test_messages() + test_edits();
+    return test_types() + test_lambdas() + test_messages() + test_edits() + test_debugging();
 #endif
 }

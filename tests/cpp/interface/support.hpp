@@ -86,6 +86,7 @@ int test_types();
 int test_lambdas();
 int test_messages();
 int test_edits();
+int test_debugging();
 int test_exceptions();
 
 #endif
