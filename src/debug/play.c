@@ -182,6 +182,7 @@ fr_result fr_player_tick(fr_player *player, uint32_t tick, bool checks) {
     player->suspect = SIZE_MAX;
     const size_t thrown_before = registry->thrown.count;
     atomic_store(&registry->recorder.made_async, FR_NO_ENTITY);
+    atomic_store(&registry->env.lacked_memory, false);
     begin_step(player, (fr_step){FR_STEP_INPUT, .enabled = player->desc.before_tick != NULL});
     if (player->desc.before_tick != NULL) {
         give_input(player, tick);
@@ -194,6 +195,12 @@ fr_result fr_player_tick(fr_player *player, uint32_t tick, bool checks) {
     if (result == FR_OK && registry->thrown.count != thrown_before) {
         keep_failure(player,
                      fr_raise(FR_ERROR_USER, "a callback threw an exception in tick %u", tick));
+    }
+    /* The other play had that memory, so a difference would be no fault of the game's. */
+    if (result == FR_OK && atomic_load(&registry->env.lacked_memory)) {
+        keep_failure(player,
+                     fr_raise(FR_ERROR_MEMORY,
+                              "a call ran out of memory in tick %u; lower max_bytes", tick));
     }
     if (result == FR_OK && !fr_player_is_done(player)) {
         keep_failure(player, end_step(player));

@@ -85,15 +85,20 @@ static void add_quietly(fr_registry *r, void *self, float dt) {
     (void)dt;
     FR_CREATE(r, FR_ZERO(Health));
     fr_entity_spawn(r, &(fr_spawn_desc){.count = 1, .init = ignore_view});
+    FR_ADD(r, units[0], Score, {1});
+}
+
+static void add_noise_quietly(fr_registry *r, void *self, float dt) {
+    add_quietly(r, self, dt);
     FR_ADD(r, units[0], Score, {noise()});
 }
 
-static void without_memory_it_fails_or_answers(fr_registry *r) {
-    const fr_system_vtable system = {"Faulty", .update = add_quietly};
+static void verify_without_memory(bool is_faulty) {
+    const fr_system_vtable system = {"Add", .update = is_faulty ? add_noise_quietly : add_quietly};
     const fr_pipeline_desc pipeline = {.systems = {&system}, .simulation = true};
     bool ran_out = true;
     for (size_t spared = 0; ran_out; spared++) {
-        r = suite_reopen((fr_registry_desc){.thread_count = 1});
+        fr_registry *r = suite_reopen((fr_registry_desc){.thread_count = 1});
         fr_verify_desc desc = {.ticks = 1};
         units[0] = create_health(r, 1);
         assert_ok(fr_pipeline_register(r, &pipeline, 0, &desc.pipeline));
@@ -104,10 +109,17 @@ static void without_memory_it_fails_or_answers(fr_registry *r) {
         const fr_result result = fr_pipeline_verify(r, &desc, &desync);
         ran_out = heap->allocations >= heap->fail_at;
         heap->fail_at = 0;
-        assert_true(result == FR_OK ? desync.found : ran_out && result == FR_ERROR_MEMORY);
+        assert_true(result == FR_OK || (ran_out && result == FR_ERROR_MEMORY));
+        assert_int_equal(desync.found, result == FR_OK && is_faulty);
         assert_true(result == FR_OK || suite_errors() > 0);
         assert_int_equal(hash_of(r), hash);
     }
+}
+
+static void without_memory_it_fails_or_answers(fr_registry *r) {
+    (void)r;
+    verify_without_memory(true);
+    verify_without_memory(false);
 }
 
 static void fail_in_pass(fr_registry *r) {

@@ -67,6 +67,7 @@ struct fr_env {
     bool damaged;                     /* a callback did not return, and left something half done */
     bool in_tool;                     /* the driver is in a tool's callback; only it may look */
     bool strict_determinism;
+    atomic_bool lacked_memory; /* a call has reported that, since the verifier cleared this */
     uint32_t thread_count;
     uint32_t async_where; /* where an async callback starts */
     fr_scope outside;     /* the driver's scope outside all callbacks */

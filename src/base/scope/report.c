@@ -100,6 +100,9 @@ void fr_report_raised(fr_env *env, const char *call) {
     if (scope != NULL && fr_scope_is_async(scope)) {
         fr_failure_note(scope->failure, scope->env, scope->order);
     }
+    if (env != NULL && fr_last_error() == FR_ERROR_MEMORY) {
+        atomic_store(&env->lacked_memory, true);
+    }
     fr_tell_error(env);
 }
 
