@@ -27,3 +27,12 @@ fr_registry *fr_param_world(fr_session *session, fr_request *request, const char
     fr_request_end(request, world != NULL ? FR_OK : fr_last_error());
     return world;
 }
+
+void fr_session_note_unregistered(fr_session *session, fr_type type) {
+    session->unregistered[type / 8] |= (uint8_t)(1U << type % 8);
+}
+
+bool fr_session_is_unregistered(const fr_session *session, fr_type type) {
+    return (session->unregistered[type / 8] & 1U << type % 8) != 0 &&
+           !fr_component_get(session->game, type, NULL);
+}

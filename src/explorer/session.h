@@ -20,6 +20,7 @@ typedef struct fr_session {
     uint32_t times[FR_TIMES_KEPT];
     uint64_t timed;
     fr_history history;
+    uint8_t unregistered[(UINT16_MAX + 1) / 8]; /* a bit for each type that ever was */
 } fr_session;
 
 /* Works on a request until its deadline. Gives true once the reply is whole, or it is refused. */
@@ -33,5 +34,9 @@ fr_registry *fr_param_world(fr_session *session, fr_request *request, const char
                             fr_copy_use use);
 /* False after refusing the request. */
 bool fr_require_pause(const fr_session *session, fr_request *request);
+
+void fr_session_note_unregistered(fr_session *session, fr_type type);
+/* Whether the game has unregistered the type, and not used it since. */
+bool fr_session_is_unregistered(const fr_session *session, fr_type type);
 
 #endif

@@ -174,10 +174,30 @@ static void long_answers_are_spread_over_frames(fr_registry *r) {
     driver_stop();
 }
 
+static void an_unregistered_type_is_not_added_until_the_game_uses_it_again(fr_registry *r) {
+    world_fill(r, 10);
+    const fr_entity bare = FR_CREATE(r, FR_ZERO(Driver));
+    explorer_open(r, (fr_explorer_desc){.paused = true});
+    assert_ok(fr_component_unregister(r, FR_ID(Place)));
+    driver_start(r, UINT32_MAX, false);
+    assert_answer(get("types"), 200, "\"name\":\"Place\",\"unregistered\":1");
+    assert_answer(post("add?entity=%u.1&type=%u", fr_entity_index(bare), FR_ID(Place)), 409,
+                  "unregistered");
+    driver_stop();
+    assert_false(fr_component_get(r, FR_ID(Place), NULL));
+
+    assert_ok(fr_component_register(r, &(fr_component_desc){.type = FR_ID(Place)}));
+    driver_start(r, UINT32_MAX, false);
+    assert_done(post("add?entity=%u.1&type=%u", fr_entity_index(bare), FR_ID(Place)));
+    driver_stop();
+    assert_true(FR_HAS(r, bare, Place));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(it_shows_the_game),
         TEST(it_edits_the_game),
+        TEST(an_unregistered_type_is_not_added_until_the_game_uses_it_again),
         TEST(long_answers_are_spread_over_frames),
     };
     return RUN_SUITE_THREADED(tests);

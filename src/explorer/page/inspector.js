@@ -234,8 +234,9 @@ export function startInspector() {
   byId("add-type").onkeydown = (event) => {
     if (event.key === "Enter") addComponent();
   };
+  const canAdd = (type) => !type.name.startsWith("fr.") && !type.unregistered;
   const offerTypes = () =>
-    showOptions(byId("addable"), [...types.byName.keys()].filter((name) => !name.startsWith("fr.")).map((name) => [name]));
+    showOptions(byId("addable"), [...types.byId.values()].filter(canAdd).map(({name}) => [name]));
   offerTypes();
   on("types", offerTypes);
   on("select", () => setValue(byId("add-type"), ""));

@@ -47,6 +47,10 @@ bool fr_serve_add(fr_session *session, fr_request *request) {
     if (request->refusal != 0 || fr_entity_has(game, entity, type)) {
         return fr_refuse(request, FR_HTTP_CONFLICT, "The entity has that component already.");
     }
+    /* A value without hooks would keep the type's next build from registering its own. */
+    if (fr_session_is_unregistered(session, type)) {
+        return fr_refuse(request, FR_HTTP_CONFLICT, "The game has unregistered that type.");
+    }
     /* An add would take over what the defaults own. */
     fr_layout_desc layout = {0};
     if (!fr_owns_memory(game, type)) {

@@ -37,7 +37,8 @@ static void add_description(fr_reply *reply, const fr_registry *game, fr_type ty
     }
 }
 
-static void add_type(fr_reply *reply, const fr_registry *game, fr_type type, fr_type_info info) {
+static void add_type(fr_reply *reply, const fr_session *session, fr_type type, fr_type_info info) {
+    const fr_registry *game = session->game;
     fr_reply_add(reply, "{\"id\":%u,\"size\":%zu,\"name\":", (unsigned)type, info.size);
     fr_reply_text(reply, info.name);
     fr_component_desc desc;
@@ -45,6 +46,8 @@ static void add_type(fr_reply *reply, const fr_registry *game, fr_type type, fr_
         fr_reply_add(reply, "\"count\":%zu,\"sparse\":%d,\"local\":%d,\"owning\":%d",
                      fr_component_count(game, type), desc.sparse, desc.local,
                      fr_owns_memory(game, type));
+    } else if (fr_session_is_unregistered(session, type)) {
+        fr_reply_add(reply, "\"unregistered\":1");
     }
     add_description(reply, game, type);
     fr_reply_add(reply, "}");
@@ -57,7 +60,7 @@ bool fr_serve_types(fr_session *session, fr_request *request) {
     for (fr_type_info info; fr_type_get((fr_type)request->cursor + 1, &info);) {
         const fr_type type = (fr_type)++request->cursor;
         if (fr_type_find(session->game, info.name) == type) {
-            add_type(&request->reply, session->game, type, info);
+            add_type(&request->reply, session, type, info);
         }
         if (fr_request_is_late(request, 128)) {
             return false;

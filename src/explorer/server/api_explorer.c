@@ -150,9 +150,11 @@ static void before_game_frame(fr_registry *registry, void *context, float *dt) {
 
 /* The recorded frames may hold values that only the type's code can destroy, and cannot be shown
  * once another layout has its name. */
-static void forget_frames(fr_registry *registry, void *context, fr_type type) {
-    (void)registry, (void)type;
-    fr_history_clear(&((explorer *)context)->session.history);
+static void forget_type(fr_registry *registry, void *context, fr_type type) {
+    (void)registry;
+    explorer *self = context;
+    fr_history_clear(&self->session.history);
+    fr_session_note_unregistered(&self->session, type);
 }
 
 /* ---- Starting and stopping ---- */
@@ -204,7 +206,7 @@ const char *fr_explorer_start(fr_registry *registry, const fr_explorer_desc *des
     if (self == NULL) {
         return refuse_start(registry, FR_ERROR_MEMORY, "out of memory; free some and try again");
     }
-    const fr_tool_desc tool = {TOOL_NAME, before_game_frame, end_explorer, self, forget_frames};
+    const fr_tool_desc tool = {TOOL_NAME, before_game_frame, end_explorer, self, forget_type};
     if (fr_tool_attach(registry, &tool) != FR_OK) {
         free(self);
         return NULL;
