@@ -113,7 +113,7 @@ void fr_thrown_report_lost(fr_thrown *thrown, fr_env *env) {
     }
 }
 
-static void move_modules(fr_exception_ **from, const void *module, fr_exception_ **to) {
+static void move_thrown_by(fr_exception_ **from, const void *module, fr_exception_ **to) {
     while (*from != NULL) {
         if ((*from)->module == module) {
             move_first(from, to);
@@ -133,10 +133,10 @@ void fr_thrown_end_module(const void *module) {
         fr_thrown *thrown = FR_ITEM_OF(link, fr_thrown, link);
         fr_mutex_lock(&thrown->env->failure_lock);
         fr_exception_ *calls = thrown->calls;
-        move_modules(&calls, module, &lost);
+        move_thrown_by(&calls, module, &lost);
         thrown->calls = calls;
-        move_modules(&thrown->passes, module, &reported);
-        move_modules(&thrown->tasks, module, &reported);
+        move_thrown_by(&thrown->passes, module, &reported);
+        move_thrown_by(&thrown->tasks, module, &reported);
         fr_mutex_unlock(&thrown->env->failure_lock);
     }
     fr_mutex_unlock(&listed_lock);

@@ -7,8 +7,7 @@
 fr_result fr_systems_construct(fr_system_manager *systems, fr_service *service);
 /* The next system to construct, or NULL. Failing to construct one unregisters it. */
 fr_service *fr_systems_first_waiting(const fr_system_manager *systems);
-/* The steps of replacing a system. The second ends all that it owns, and takes only the functions.
- */
+/* The steps of replacing a system. The second ends all that it owns, and takes its functions. */
 fr_result fr_systems_plan_replace(fr_system_manager *systems, const fr_system_vtable *vtable,
                                   fr_service **replaced);
 void fr_systems_replace(fr_system_manager *systems, fr_service *service,
