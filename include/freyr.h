@@ -888,8 +888,8 @@ fr_result fr_system_register(fr_registry *registry, const fr_system_vtable *vtab
 fr_result fr_system_unregister(fr_registry *registry, fr_system_id system);
 /* [idle] Swaps in the functions of a rebuilt plugin, keeping state and place. The name
  * (FR_ERROR_NOT_FOUND) and state_size must match. The old subscriptions, observers and monitors
- * end, and `reload` runs in place of `destroy` and `init`. FR_ERROR_EXISTS, with the old functions
- * back, if that used another struct for a type that has hooks. */
+ * end, and `reload` runs in place of `destroy` and `init`. FR_ERROR_EXISTS, and nothing changes,
+ * while a C++ type in use has its constructors in the old build alone. */
 fr_result fr_system_replace(fr_registry *registry, const fr_system_vtable *vtable);
 /* [driver] Afterwards only that pipeline lists the system. FR_ERROR_NOT_FOUND if either is absent.
  * One that enters or leaves the simulation starts afresh as a reader of changes and removals. */
@@ -1659,8 +1659,9 @@ typedef struct fr_closure_ {
     fr_registry *registry; /* NULL once that is gone */
     fr_closure_kind_ kind;
     uint64_t id;
-    bool is_held;  /* by the game, which will end it */
-    bool is_muted; /* it ended where it could not be unregistered */
+    bool is_held;   /* by the game, which will end it */
+    bool is_muted;  /* it ended where it could not be unregistered */
+    bool has_ended; /* with the system that made it */
     struct fr_closure_ *next, **link;
 } fr_closure_;
 
@@ -2586,9 +2587,18 @@ template <typename T> struct FR_HIDDEN_ type {
             return define(nullptr, 0);
         }
     }
+    /* Not id<T>, which a loader may bind to another module's copy. */
+    static fr_type own_id() {
+#if FR_GNU_
+        const fr_type known = FR_CACHED_(desc.id);
+#else
+        const fr_type known = *static_cast<const volatile fr_type *>(&desc.id);
+#endif
+        return known != 0 ? known : first_id();
+    }
     static constexpr fr_class_desc_ blank() noexcept {
         fr_class_desc_ made{};
-        made.announcement.id = id<T>;
+        made.announcement.id = own_id;
         made.announcement.described = has<members, T>;
         made.signature = signature<T>();
         made.given_name = name<T>;
@@ -2640,6 +2650,7 @@ template <typename T> constexpr fr_field_kind kind_of() {
     } else if constexpr (length<T> != 0 || is_list<T>) {
         return kind_of<item<T>>();
     } else if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
+        static_assert(sizeof(T) <= 8, "FR_MEMBERS takes numbers of up to 64 bits");
         return fr_kind_<T>();
     } else {
         static_assert(std::is_class_v<T> && (has<members, T> || (is_plain<T> && !is_standard<T>())),
@@ -2727,13 +2738,7 @@ member(const char *text, Member Base::*pointer) {
 
 /* The fr_type of T, for the C calls. A type with FR_TYPE has the same one in both languages. */
 template <typename T> fr_type id() {
-    using type = detail::type<detail::bare<T>>;
-#if FR_GNU_
-    const fr_type known = FR_CACHED_(type::desc.id);
-#else
-    const fr_type known = *static_cast<const volatile fr_type *>(&type::desc.id);
-#endif
-    return known != 0 ? known : type::first_id();
+    return detail::type<detail::bare<T>>::own_id();
 }
 
 /* ---- Terms: what each kind of parameter declares, and where it gets its value ---- */

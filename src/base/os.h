@@ -69,8 +69,18 @@ void fr_os_nap(void);
 /* A number that is different in the child of a later fork. */
 uint32_t fr_os_forks(void);
 
-/* Whether a static lies in the executable itself. False where the OS does not say. */
-bool fr_os_is_in_program(const void *address);
+/* The executable, or a library that may be unloaded. All zero where the OS does not say. */
+typedef struct fr_module {
+    const void *key;
+    bool is_program;
+} fr_module;
+
+/* The one that has a function or a static. */
+fr_module fr_os_module_of(uintptr_t address);
+
+static inline bool fr_os_is_in_program(const void *address) {
+    return fr_os_module_of((uintptr_t)address).is_program;
+}
 
 /* The CPUs that this process may use, and has the quota for. */
 uint32_t fr_os_cpu_count(void);

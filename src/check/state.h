@@ -12,7 +12,7 @@
 
 /* The pointers that a call was given, any of which may lie in a component. The rest are NULL. */
 typedef struct fr_arguments {
-    const void *pointers[5];
+    const void *pointers[6];
 } fr_arguments;
 
 /* Neighbouring values of one type, and who was given a pointer to them. */

@@ -13,7 +13,7 @@ void fr_closure_keep_(fr_closure_ *closure) {
                     closure);
 }
 
-/* Gives whether it will not be called again. A system's may have ended with the system. */
+/* Gives whether it will not be called again. */
 static bool unregister_closure(const fr_closure_ *closure) {
     fr_registry *registry = closure->registry;
     fr_result result = FR_OK;
@@ -33,7 +33,7 @@ void fr_closure_end_(fr_closure_ *closure) {
         closure->release(closure);
         return;
     }
-    if (!unregister_closure(closure)) {
+    if (!closure->has_ended && !unregister_closure(closure)) {
         closure->is_held = false;
         atomic_store((atomic_bool *)&closure->is_muted, true);
         return;

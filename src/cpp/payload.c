@@ -97,8 +97,10 @@ static fr_result put_array(fr_writer *writer, const fr_shape_ *shape, places at)
 
 fr_result fr_payload_save(void *context, const void *value, fr_writer *writer) {
     const fr_class *self = fr_class_successor(context);
-    return put_members(writer, (fr_shapes){self->members, NULL, self->member_count},
-                       (places){(char *)value, .count = 1});
+    return self->member_count > 0
+               ? put_members(writer, (fr_shapes){self->members, NULL, self->member_count},
+                             (places){(char *)value, .count = 1})
+               : fr_class_raise_lost_members(context);
 }
 
 /* ---- Loading ---- */
@@ -354,5 +356,7 @@ fr_result fr_payload_load_members(const fr_class *self, void *value, const void 
 }
 
 fr_result fr_payload_load(void *context, void *value, const void *bytes, size_t size) {
-    return fr_payload_load_members(fr_class_successor(context), value, bytes, size, false);
+    const fr_class *self = fr_class_successor(context);
+    return self->member_count > 0 ? fr_payload_load_members(self, value, bytes, size, false)
+                                  : fr_class_raise_lost_members(context);
 }

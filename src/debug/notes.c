@@ -60,8 +60,10 @@ static void hash_value(noting *job, fr_value value) {
         fr_digest_add(&hasher->digest, hasher->packed.bytes.items, hasher->packed.bytes.count);
         result = fr_writer_check(&hasher->packed);
     }
-    result = hasher->lacked_memory ? fr_no_memory() : result;
-    job->result = result != FR_OK ? result : job->result;
+    /* A game may post what it could not save. */
+    if (hasher->lacked_memory || result == FR_ERROR_MEMORY) {
+        job->result = fr_no_memory();
+    }
 }
 
 static void hash_call(noting *job, const fr_command *command) {

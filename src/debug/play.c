@@ -192,7 +192,7 @@ fr_result fr_player_tick(fr_player *player, uint32_t tick, bool checks) {
     const fr_result result = fr_pipeline_run(registry, player->desc.pipeline, player->desc.dt);
     registry->env.on_sync_callback = NULL;
     registry->step_listener = NULL;
-    if (result == FR_OK && registry->thrown.count != thrown_before) {
+    if (result == FR_OK && fr_thrown_is_pending(&registry->thrown, thrown_before)) {
         keep_failure(player,
                      fr_raise(FR_ERROR_USER, "a callback threw an exception in tick %u", tick));
     }

@@ -51,8 +51,8 @@ static fr_result read_scene_file(fr_registry *registry, scene_request request, c
 /* `source` is the text or the path. */
 static void begin_scene(const fr_call *call, scene_request request, const char *source) {
     const fr_scene_desc desc = request.desc != NULL ? *request.desc : (fr_scene_desc){0};
-    fr_call_begin_load(
-        call, (fr_arguments){{source, request.name, request.desc, desc.name, desc.prefab}});
+    fr_call_begin_load(call, (fr_arguments){{source, request.name, request.desc, desc.name,
+                                             desc.source, desc.prefab}});
 }
 
 static fr_result call_with_text(fr_registry *registry, scene_request request, fr_scene_text text) {

@@ -1,11 +1,10 @@
 /* Services and systems. Unregistering or moving something absent is raised, but not reported. */
 #include "base/text.h"
 #include "registry/call.h"
-#include "registry/sync.h"
+#include "registry/replace.h"
 #include "runtime/system/lifetime.h"
 #include "runtime/system/pipeline.h"
 #include "runtime/system/services.h"
-#include "world/field/layout.h"
 
 #define UNREGISTERING_CALL (FR_EDITING_CALL | FR_QUIET_IF_ABSENT | FR_DESTROY_RETIRED)
 
@@ -96,52 +95,6 @@ fr_result fr_system_unregister(fr_registry *registry, fr_system_id system) {
                                               : system_absent(system));
 }
 
-static void switch_build(fr_registry *registry, fr_service *service,
-                         const fr_system_vtable *vtable) {
-    fr_systems_replace(&registry->systems, service, vtable);
-    fr_closures_end_owned(&registry->closures, &registry->env, &service->closures);
-    fr_free_ended_closures(registry);
-    fr_systems_reload(&registry->systems, service);
-}
-
-/* A type whose name was wanted for another struct, and which has code that may be the old build's.
- * Each is given once. */
-static const fr_component *take_contested(fr_component_manager *components) {
-    const fr_component *found = NULL;
-    for (size_t i = 0; i < components->components.count; i++) {
-        fr_component *component = components->components.items[i];
-        const fr_layout *layout = component->layout;
-        const bool has_code =
-            fr_component_owns(component) ||
-            (layout != NULL && (layout->desc.save != NULL || layout->desc.text_member_count > 0));
-        found = component->contested && component->held && has_code ? component : found;
-        component->contested = false;
-    }
-    return found;
-}
-
-/* The host closes the old build if this succeeds, so it must not while values need that code. */
-static fr_result replace_system(fr_registry *registry, const fr_system_vtable *vtable) {
-    fr_service *service = NULL;
-    const fr_result planned = fr_systems_plan_replace(&registry->systems, vtable, &service);
-    if (planned != FR_OK) {
-        return planned;
-    }
-    const fr_system_vtable old = fr_service_functions(service);
-    take_contested(&registry->components);
-    switch_build(registry, service, vtable);
-    const fr_component *contested = take_contested(&registry->components);
-    if (contested == NULL || !service->registered) {
-        return FR_OK;
-    }
-    fr_sync_if_due(registry);
-    switch_build(registry, service, &old);
-    return fr_raise(FR_ERROR_EXISTS,
-                    "the new build of \"%s\" has another struct for %s, whose values need the old "
-                    "build, so that goes on; call fr_component_unregister first",
-                    service->name, contested->type->name);
-}
-
 fr_result fr_system_replace(fr_registry *registry, const fr_system_vtable *vtable) {
     fr_call call;
     if (!fr_call_begin(&call, registry, FR_IDLE_CALL | FR_DESTROY_RETIRED, __func__)) {
@@ -152,7 +105,7 @@ fr_result fr_system_replace(fr_registry *registry, const fr_system_vtable *vtabl
     }
     /* A pass or a recorded spawn may hold one of the old functions. */
     fr_call_require(&call, FR_SYNC_IF_DUE);
-    return fr_call_end(&call, replace_system(registry, vtable));
+    return fr_call_end(&call, fr_replace_system(registry, vtable));
 }
 
 fr_result fr_system_move(fr_registry *registry, fr_system_id system, fr_pipeline_id pipeline,

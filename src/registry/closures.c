@@ -46,6 +46,7 @@ void fr_closures_end_owned(fr_closures *closures, fr_env *env, fr_closure_ **own
     for (fr_closure_ *closure; (closure = *owned) != NULL;) {
         unlink_closure(closure);
         if (closure->is_held) {
+            closure->has_ended = true;
             link_closure(&closures->living, closure);
         } else {
             list_as_ended(closures, closure);
@@ -72,15 +73,18 @@ void fr_closures_free_ended(fr_closures *closures, const fr_event_manager *event
     if (scope != NULL && fr_may_be_in_closure(scope->where)) {
         return;
     }
-    fr_mutex_lock(&env->failure_lock);
-    fr_closure_ *list = atomic_exchange(&closures->ended, NULL);
-    fr_mutex_unlock(&env->failure_lock);
-    for (const fr_closure_ *closure = list; closure != NULL; closure = closure->next) {
-        if (closure->kind == FR_CLOSURE_LISTENER_) {
-            fr_senders_wait(events->senders, closure->id, 0);
+    /* What one captured may be another's subscription. */
+    while (closures->ended != NULL) {
+        fr_mutex_lock(&env->failure_lock);
+        fr_closure_ *list = atomic_exchange(&closures->ended, NULL);
+        fr_mutex_unlock(&env->failure_lock);
+        for (const fr_closure_ *closure = list; closure != NULL; closure = closure->next) {
+            if (closure->kind == FR_CLOSURE_LISTENER_) {
+                fr_senders_wait(events->senders, closure->id, 0);
+            }
         }
+        free_closures(env, list);
     }
-    free_closures(env, list);
 }
 
 void fr_closures_destroy(fr_closures *closures, fr_env *env) {

@@ -88,6 +88,22 @@ fr_exception_ *fr_thrown_take(fr_thrown *thrown, fr_env *env, size_t since, bool
     return first;
 }
 
+bool fr_thrown_is_pending(fr_thrown *thrown, size_t since) {
+    if (thrown->count == since) {
+        return false;
+    }
+    fr_mutex_lock(&thrown->env->failure_lock);
+    const fr_exception_ *call = thrown->calls;
+    while (call != NULL && call->thread != &fr_thread_slots) {
+        call = call->next;
+    }
+    const bool pending = (call != NULL && call->serial > since) ||
+                         (thrown->tasks != NULL && thrown->tasks->serial > since) ||
+                         (thrown->passes != NULL && thrown->passes->serial > since);
+    fr_mutex_unlock(&thrown->env->failure_lock);
+    return pending;
+}
+
 void fr_thrown_hand_over(fr_thrown *from, size_t since, fr_thrown *to, const fr_scope *scope) {
     fr_exception_ *first =
         from->count > since ? fr_thrown_take(from, from->env, since, true) : NULL;

@@ -24,6 +24,8 @@ void fr_thrown_keep(fr_thrown *thrown, const fr_scope *scope, fr_exception_ **sl
 /* The first of those that the caller's call waited for; it frees the others. NULL if there are
  * none. `since` is what `count` was before the call. */
 fr_exception_ *fr_thrown_take(fr_thrown *thrown, fr_env *env, size_t since, bool with_passes);
+/* Whether one of those since `since` waits for the driver: the game has not caught it. */
+bool fr_thrown_is_pending(fr_thrown *thrown, size_t since);
 /* For a thread outside all callbacks: reports and frees those of its own that no call took. */
 FR_COLD void fr_thrown_report_lost(fr_thrown *thrown, fr_env *env);
 /* Makes the first of those since `since`, passes' too, come out of the present call on `to`. */

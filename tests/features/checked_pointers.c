@@ -295,6 +295,9 @@ static void each_argument_may_lie_in_a_component(fr_registry *registry) {
                             &(fr_scene_desc){.name = region->path, .prefab = &region->root}));
     assert_true(fr_scene_loaded(registry, "checked_region.sav"));
     assert_true(FR_HAS(registry, FR_GET(registry, keeper, Region)->root, fr_prefab));
+    const fr_scene_desc named = {.source = FR_GET(registry, keeper, Region)->path};
+    assert_result(fr_scene_load(registry, text, 3, &named), FR_ERROR_FORMAT);
+    assert_non_null(strstr(fr_last_error_message(), "checked_region.sav:1"));
     suite_close();
     assert_nothing_found();
 }

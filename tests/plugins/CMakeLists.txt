@@ -32,6 +32,13 @@ if(CMAKE_CXX_COMPILER AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
         target_compile_definitions(test_cpp_plugins PRIVATE
             PLUGIN_CPP_${step}="$<TARGET_FILE:plugin_cpp_${step}>")
     endforeach()
+    freyr_add_test(test_cpp_host SOURCES test_cpp_host.cpp ${loader_folder}/shared_object.c
+        LIBRARIES ${CMAKE_DL_LIBS})
+    target_include_directories(test_cpp_host PRIVATE ${loader_folder})
+    freyr_export_symbols(test_cpp_host)
+    add_dependencies(test_cpp_host plugin_cpp_1 plugin_cpp_100)
+    target_compile_definitions(test_cpp_host PRIVATE
+        PLUGIN_CPP_1="$<TARGET_FILE:plugin_cpp_1>" PLUGIN_CPP_100="$<TARGET_FILE:plugin_cpp_100>")
     set_target_properties(plugin_cpp_100 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endif()
 if(NOT WIN32 AND NOT APPLE)

@@ -79,6 +79,8 @@ static void subscribe(fr_registry *raw, void * /*self*/) {
     const std::string kept(40, 'x');
     registry.listen([kept](const Label &) {}).keep();
     registry.on_add([kept](const Label &) {}).keep();
+    registry.listen([inner = registry.listen([kept](const Label &) {})](const Label &) {}).keep();
+    registry.listen([inner = registry.on_add([kept](const Label &) {})](const Label &) {}).keep();
     registry.monitor([kept](const Label &) {}, [](const Label &) {}).keep();
 }
 
@@ -125,6 +127,19 @@ static size_t install_walker(fr_registry *raw) {
     return install(raw, system);
 }
 
+// Only the first build has this type.
+static size_t create_relic([[maybe_unused]] fr_registry *raw) {
+#if STEP == 1
+    struct Relic {
+        std::string name;
+    };
+    fr::registry(raw).create(Relic{});
+    return fr::id<Relic>();
+#else
+    return 0;
+#endif
+}
+
 static size_t count_detours(fr_registry *raw) {
     return fr::registry(raw).resource<Walk>()->first.detours.size();
 }
@@ -141,4 +156,5 @@ EXPORT(install_subscriber);
 EXPORT(queue_and_wait);
 EXPORT(install_throwers);
 EXPORT(install_walker);
+EXPORT(create_relic);
 EXPORT(count_detours);

@@ -127,6 +127,21 @@ static void a_build_with_another_struct_replaces_no_system(void **state) {
     assert_int_equal(call(second, "cpp_count_detours"), SECOND_STEP);
 }
 
+static void nor_does_one_without_the_struct(void **state) {
+    fr_registry *registry = *state;
+    const fr_type old = (fr_type)call(first, "cpp_create_relic");
+    assert_int_equal(call(first, "cpp_install_subscriber"), FR_OK);
+    assert_ok(fr_registry_update(registry, 0));
+    assert_int_equal(call(second, "cpp_install_subscriber"), FR_ERROR_EXISTS);
+    assert_last_error(FR_ERROR_EXISTS, "\"subscriber\" has no struct for");
+    assert_int_equal(call(first, "cpp_install_subscriber"), FR_OK);
+
+    assert_ok(fr_component_unregister(registry, old));
+    assert_int_equal(call(second, "cpp_install_subscriber"), FR_OK);
+    close_first();
+    assert_ok(fr_registry_update(registry, 0));
+}
+
 /* ---- Lambdas and exceptions ---- */
 
 static void kept_lambdas_end_with_their_system(void **state) {
@@ -172,6 +187,7 @@ int main(void) {
         TEST(a_type_whose_items_grow_is_another),
         TEST(so_is_one_whose_list_is_no_longer_omitted),
         TEST(a_build_with_another_struct_replaces_no_system),
+        TEST(nor_does_one_without_the_struct),
         TEST(kept_lambdas_end_with_their_system),
         TEST(and_with_its_build),
         TEST(a_pass_that_was_waited_for_is_gone),

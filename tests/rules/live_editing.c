@@ -248,6 +248,31 @@ static void a_replacement_must_match_in_name_and_state_size(fr_registry *r) {
     assert_frame(r, 0, "Original");
 }
 
+static void destroy_nothing(void *context, void *value) {
+    (void)context;
+    (void)value;
+}
+
+static fr_result register_cargo(fr_registry *registry, size_t size) {
+    return fr_component_register(registry, &(fr_component_desc){fr_type_define("Cargo", size, 4),
+                                                                .destroy = destroy_nothing});
+}
+
+static void reload_with_more_cargo(fr_registry *registry, void *self) {
+    reload_anew(registry, self);
+    verify_result(register_cargo(registry, 8), FR_ERROR_EXISTS);
+}
+
+static void a_call_that_fails_in_reload_does_not_fail_the_replacement(fr_registry *r) {
+    assert_ok(register_cargo(r, 4));
+    add_system(r, (probe){"A", .on_init = note_pings, .context = "old"});
+    assert_frame(r, 0, "+A A");
+    const fr_system_vtable vtable = {"A", sizeof(probe), .reload = reload_with_more_cargo};
+    assert_ok(fr_system_replace(r, &vtable));
+    assert_ok(FR_SEND(r, Ping, {1}));
+    assert_frame(r, 0, "reloadA new1");
+}
+
 static void old_callback(const fr_view *view, void *context) {
     const fr_value score = FR_ZERO(Score);
     verify_ok(fr_entity_spawn(view->registry,
@@ -329,6 +354,7 @@ int main(void) {
         TEST(a_replaced_system_keeps_its_state_place_and_injections),
         TEST(a_system_not_yet_built_takes_the_whole_new_vtable),
         TEST(a_replacement_must_match_in_name_and_state_size),
+        TEST(a_call_that_fails_in_reload_does_not_fail_the_replacement),
         TEST(after_a_replace_or_unregister_no_queued_work_is_left_to_call),
         TEST(a_system_is_neither_unregistered_nor_replaced_by_its_own_init),
         TEST(a_malformed_replacement_leaves_an_unbuilt_system_as_it_was),

@@ -65,7 +65,7 @@ fr_result fr_hash_values(fr_hasher *hasher, const fr_component *component, const
 void fr_hash_stand_in(fr_hasher *hasher, const fr_type_entry *type, fr_hooks *hooks,
                       fr_component *component) {
     if (fr_layout_of(hasher->components, type->id) == NULL &&
-        fr_layout_require(hasher->components, type->id) != FR_OK) {
+        fr_layout_require(hasher->components, type->id) == FR_ERROR_MEMORY) {
         hasher->lacked_memory = true;
     }
     *component = (fr_component){.size = type->size,

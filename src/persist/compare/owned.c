@@ -44,7 +44,8 @@ static bool find_in_text(fr_owned_side sides[2], pair chars, const size_t counts
     }
     for (size_t i = 0; i < 2; i++) {
         fr_text_add(&sides[i].shown, "%s", first > 0 ? "..." : "");
-        fr_print_text(&sides[i].shown, counts[i] > 0 ? chars.at[i] + first : "", counts[i] - first);
+        fr_print_chars(&sides[i].shown, counts[i] > 0 ? chars.at[i] + first : "",
+                       counts[i] - first);
     }
     return true;
 }

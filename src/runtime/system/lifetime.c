@@ -169,8 +169,8 @@ fr_service *fr_systems_first_waiting(const fr_system_manager *systems) {
     return service;
 }
 
-fr_result fr_systems_plan_replace(fr_system_manager *systems, const fr_system_vtable *vtable,
-                                  fr_service **replaced) {
+fr_result fr_systems_find_replaced(fr_system_manager *systems, const fr_system_vtable *vtable,
+                                   fr_service **replaced) {
     fr_result result = fr_check_name(vtable->name, "a system");
     if (result != FR_OK) {
         return result;
@@ -191,19 +191,25 @@ fr_result fr_systems_plan_replace(fr_system_manager *systems, const fr_system_vt
                         service->name);
     }
     *replaced = service;
-    return service->stage == FR_SERVICE_WAITING ? fr_service_redefine(systems, service, vtable)
-                                                : FR_OK;
+    return FR_OK;
 }
 
-void fr_systems_replace(fr_system_manager *systems, fr_service *service,
-                        const fr_system_vtable *vtable) {
-    end_owned(systems, service);
-    fr_service_set_functions(service, vtable);
-    systems->edits++;
+fr_result fr_systems_replace(fr_system_manager *systems, fr_service *service,
+                             const fr_system_vtable *vtable) {
+    const fr_result result = service->stage == FR_SERVICE_WAITING
+                                 ? fr_service_redefine(systems, service, vtable)
+                                 : FR_OK;
+    if (result == FR_OK) {
+        end_owned(systems, service);
+        fr_service_set_functions(service, vtable);
+        systems->edits++;
+    }
+    return result;
 }
 
-void fr_systems_reload(fr_system_manager *systems, fr_service *service) {
-    call_service(systems, service, service->reload);
+void fr_systems_reload(fr_system_manager *systems, fr_service *service,
+                       const fr_system_vtable *vtable) {
+    call_service(systems, service, vtable->reload);
 }
 
 void fr_systems_destruct(fr_system_manager *systems, fr_service *service) {

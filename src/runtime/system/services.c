@@ -151,19 +151,9 @@ static fr_service_desc as_service(const fr_system_vtable *vtable) {
 void fr_service_set_functions(fr_service *service, const fr_system_vtable *vtable) {
     service->init = vtable->init;
     service->destroy = vtable->destroy;
-    service->reload = vtable->reload;
     service->phases[0] = vtable->pre_update;
     service->phases[1] = vtable->update;
     service->phases[2] = vtable->post_update;
-}
-
-fr_system_vtable fr_service_functions(const fr_service *service) {
-    return (fr_system_vtable){.init = service->init,
-                              .destroy = service->destroy,
-                              .pre_update = service->phases[0],
-                              .update = service->phases[1],
-                              .post_update = service->phases[2],
-                              .reload = service->reload};
 }
 
 fr_result fr_systems_add_system(fr_system_manager *systems, const fr_system_vtable *vtable,

@@ -15,7 +15,6 @@ void fr_systems_retire(fr_system_manager *systems, fr_service *service);
 /* The one that has waited longest, or NULL. */
 fr_service *fr_systems_take_retired(fr_system_manager *systems);
 void fr_service_forget_dependencies(fr_service *service);
-fr_system_vtable fr_service_functions(const fr_service *service);
 void fr_service_set_functions(fr_service *service, const fr_system_vtable *vtable);
 /* Replaces the injections and state of a system that is still waiting. */
 fr_result fr_service_redefine(fr_system_manager *systems, fr_service *service,

@@ -46,7 +46,6 @@ typedef struct fr_service {
     fr_phase_fn phases[FR_PHASE_COUNT];
     fr_result (*init)(fr_registry *registry, void *self);
     void (*destroy)(fr_registry *registry, void *self);
-    void (*reload)(fr_registry *registry, void *self);
     char *name;
     size_t state_size;
     bool owns_state;

@@ -249,6 +249,9 @@ fr_result fr_read_text_member(fr_field_reader *reader, const fr_layout *layout,
             ? json_at(reader, token, false, 0)
             : (fr_json){member->kind != 0 ? member->kind : FR_JSON_NULL,
                         .text = member->kind == FR_JSON_STRING ? "" : NULL, .reader_ = reader};
+    if (fr_layout_lost_members(layout)) {
+        return fr_class_raise_lost_members(layout->desc.context);
+    }
     fr_scope outer;
     fr_scope *scope = fr_scope_enter_anywhere(scene->world->env, &outer, FR_IN_COMPONENT_HOOK);
     const fr_result result = fr_layout_text_code(layout, member)

@@ -78,6 +78,10 @@ static void put_member(fr_json_writer *writer, const fr_member *member, const ch
 
 static void put_text_member(fr_json_writer *writer, const fr_layout *layout,
                             const fr_text_member *member, const char *value) {
+    if (fr_layout_lost_members(layout)) {
+        writer->failure = fr_class_raise_lost_members(layout->desc.context);
+        return;
+    }
     const uint32_t outer_depth = writer->hook_depth;
     const char *name = member->name != NULL ? member->name : layout->type->name;
     const bool was_sound = writer->failure == FR_OK;

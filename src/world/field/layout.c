@@ -201,6 +201,12 @@ bool fr_layout_has_kind(const fr_layout *layout, fr_field_kind kind) {
     return found;
 }
 
+bool fr_layout_lost_members(const fr_layout *layout) {
+    const fr_class *in_use = fr_class_of(layout->type);
+    return in_use != NULL && in_use->member_count == 0 &&
+           fr_class_at(layout->type, layout->desc.context) != NULL;
+}
+
 const fr_text_member *fr_layout_text_code(const fr_layout *layout, const fr_text_member *member) {
     const fr_class *known = layout->desc.save != NULL ? fr_layout_class(layout) : NULL;
     const bool succeeded = known != NULL && known != layout->desc.context;

@@ -37,6 +37,8 @@ static inline const fr_class *fr_layout_class(const fr_layout *layout) {
     return layout->desc.save != NULL ? fr_class_successor(layout->desc.context) : known;
 }
 
+/* Whether the description is a class's, whose members went with its plugin. */
+bool fr_layout_lost_members(const fr_layout *layout);
 /* One of the description's text members, with the `read` and `write` that are loaded now. */
 const fr_text_member *fr_layout_text_code(const fr_layout *layout, const fr_text_member *member);
 

@@ -98,7 +98,7 @@ static void print_item(fr_text *text, const fr_entity_manager *entities, const f
         size_t count = 0;
         const char *items = shape->items((char *)element, &count);
         if (shape->is_text) {
-            fr_print_text(text, items, count);
+            fr_print_chars(text, items, count);
             return;
         }
         fr_text_add(text, "[");
@@ -188,12 +188,20 @@ void fr_print_entity(fr_text *text, fr_entity entity) {
     }
 }
 
-void fr_print_text(fr_text *text, const char *chars, size_t most) {
+void fr_print_chars(fr_text *text, const char *chars, size_t count) {
     fr_text_add(text, "\"");
-    for (size_t i = 0; i < most && byte_at(chars, i) != 0; i++) {
+    for (size_t i = 0; i < count; i++) {
         print_char(text, byte_at(chars, i), '"');
     }
     fr_text_add(text, "\"");
+}
+
+void fr_print_text(fr_text *text, const char *chars, size_t most) {
+    size_t count = 0;
+    while (count < most && byte_at(chars, count) != 0) {
+        count++;
+    }
+    fr_print_chars(text, chars, count);
 }
 
 void fr_print_named_entity(fr_text *text, const fr_entity_manager *entities, fr_entity entity) {

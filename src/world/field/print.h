@@ -17,7 +17,8 @@ void fr_print_member(fr_text *text, const fr_entity_manager *entities, const fr_
 /* One element of what a C++ value owns. It is not NULL. */
 void fr_print_shape_element(fr_text *text, const fr_entity_manager *entities,
                             const fr_shape_ *shape, const char *element);
-/* In quotes, up to its zero or for `most` bytes. */
+/* In quotes. The second stops at a zero. */
+void fr_print_chars(fr_text *text, const char *chars, size_t count);
 void fr_print_text(fr_text *text, const char *chars, size_t most);
 
 /* The handle alone: #3.1, or none. */

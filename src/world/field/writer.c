@@ -48,7 +48,8 @@ fr_result fr_writer_put(fr_writer *writer, const void *bytes, size_t size) {
 
 /* The hooks of a class are the library's, and say what is wrong. */
 static fr_result hook_result(const fr_component *component, const char *hook, fr_result result) {
-    if (result != FR_OK && fr_layout_class(component->layout) != NULL) {
+    const fr_layout *layout = component->layout;
+    if (result != FR_OK && (fr_layout_class(layout) != NULL || fr_layout_lost_members(layout))) {
         return fr_raise(result, "in %s, %s", component->type->name, fr_last_error_message());
     }
     return result == FR_OK ? FR_OK

@@ -76,7 +76,6 @@ typedef struct fr_component {
     uint64_t resource_tick;       /* of the first asking after the write before that */
     uint32_t adopted_at;          /* the manager's `adoptions` before it was last adopted */
     bool unregistered;            /* at some time */
-    bool contested;               /* another layout was refused its name */
 } fr_component;
 
 /* Any of the registry's threads may. */

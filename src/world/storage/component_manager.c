@@ -83,9 +83,8 @@ fr_result fr_components_adopt(fr_component_manager *manager, fr_type type,
         if (entry == NULL) {
             return fr_type_unknown(type);
         }
-        fr_component *rival = fr_components_namesake(manager, entry);
+        const fr_component *rival = fr_components_namesake(manager, entry);
         if (rival != NULL) {
-            rival->contested = true;
             return fr_type_clash(entry, rival->type, "call fr_component_unregister first");
         }
         const fr_component_desc *hooks = fr_values_by_class(entry).hooks;

@@ -49,11 +49,18 @@ void fr_class_announce(fr_class_desc_ *desc) {
     }
 }
 
+/* A module may have a struct without its FR_MEMBERS. */
+static unsigned rank_of(const fr_class *known) {
+    return known->unloaded
+               ? 0U
+               : 1U + (known->code.move != NULL ? 2U : 0U) + (known->member_count > 0 ? 1U : 0U);
+}
+
 /* A program that is ending may still have values, so the last class stays in use. */
 static void choose_class(fr_type_entry *type) {
     const fr_class *chosen = type->classes;
-    while (chosen->unloaded && chosen->next != NULL) {
-        chosen = chosen->next;
+    for (const fr_class *other = chosen->next; other != NULL; other = other->next) {
+        chosen = chosen->unloaded || rank_of(other) > rank_of(chosen) ? other : chosen;
     }
     atomic_store_explicit(&type->class_in_use, chosen, memory_order_release);
 }
@@ -71,11 +78,17 @@ void fr_class_withdraw(fr_class_desc_ *desc) {
     if (*link != NULL) {
         *link = desc->next;
     }
-    if (desc->defined != NULL) {
-        desc->defined->unloaded = true;
-        choose_class((fr_type_entry *)fr_type_entry_of(desc->defined->hooks.type));
+    fr_class *gone = desc->defined;
+    fr_type_entry *type = gone != NULL ? (fr_type_entry *)fr_type_entry_of(gone->hooks.type) : NULL;
+    if (gone != NULL) {
+        gone->unloaded = true;
+        choose_class(type);
     }
     fr_mutex_unlock(&class_lock);
+    /* Nothing looks further later on, while the class in use is loaded. */
+    if (gone != NULL && gone->member_count > 0 && type->class_in_use->member_count == 0) {
+        (void)fr_class_find_loaded(type);
+    }
 }
 
 /* ---- Successors ---- */
@@ -88,9 +101,43 @@ const fr_class *fr_class_find_loaded(const fr_type_entry *type) {
 
 const fr_class *fr_class_find_successor(const fr_class *unloaded) {
     const fr_class *other = fr_class_of(fr_type_entry_of(unloaded->hooks.type));
-    const bool does_as_much = (other->code.move != NULL || unloaded->code.move == NULL) &&
-                              (other->member_count > 0 || unloaded->member_count == 0);
-    return !other->unloaded && does_as_much ? other : unloaded;
+    const bool has_hooks = other->code.move != NULL || unloaded->code.move == NULL;
+    return !other->unloaded && has_hooks ? other : unloaded;
+}
+
+fr_result fr_class_raise_lost_members(const fr_class *known) {
+    return fr_raise(FR_ERROR_STATE,
+                    "the FR_MEMBERS of %s went with its plugin; load that again, or put the line "
+                    "beside the struct",
+                    fr_type_entry_of(known->hooks.type)->name);
+}
+
+const fr_class *fr_class_at(const fr_type_entry *type, const void *address) {
+    fr_mutex_lock(&class_lock);
+    const fr_class *known = type->classes;
+    while (known != NULL && known != address) {
+        known = known->next;
+    }
+    fr_mutex_unlock(&class_lock);
+    return known;
+}
+
+bool fr_class_ends_with(const fr_type_entry *type, const void *plugin) {
+    const fr_class *in_use = fr_class_of(type);
+    if (in_use == NULL || in_use->code.move == NULL) {
+        return false;
+    }
+    (void)fr_class_find_loaded(type);
+    bool inside = false;
+    bool outside = false;
+    fr_mutex_lock(&class_lock);
+    for (const fr_class *known = type->classes; known != NULL; known = known->next) {
+        const bool serves = !known->unloaded && known->code.move != NULL;
+        inside |= serves && known->module == plugin;
+        outside |= serves && known->module != plugin;
+    }
+    fr_mutex_unlock(&class_lock);
+    return inside && !outside;
 }
 
 static void construct_by_successor(void *known, void *value) {
@@ -157,6 +204,7 @@ static bool attach_class(fr_class_desc_ *desc, const fr_class *model, fr_type_en
         return false;
     }
     made->has_portable_name = desc->is_portable;
+    made->module = fr_os_module_of((uintptr_t)desc).key;
     fr_class **link = &type->classes;
     while (*link != NULL) {
         link = &(*link)->next;

@@ -20,6 +20,7 @@ typedef struct fr_class {
     /* What the `load` of a class does. A plain one has it too, for saves from when it was not. */
     fr_result (*load_members)(const struct fr_class *self, void *value, const void *bytes,
                               size_t size, bool skip_unknown);
+    const void *module;   /* the key of its fr_module */
     uint32_t fingerprint; /* see cpp/fingerprint.h */
     bool has_portable_name;
     bool lacks_default;
@@ -43,7 +44,8 @@ static inline fr_json_kind fr_shape_json_kind(const fr_shape_ *shape) {
 FR_COLD const fr_class *fr_class_find_loaded(const fr_type_entry *type);
 FR_COLD const fr_class *fr_class_find_successor(const fr_class *unloaded);
 
-/* The type's oldest class that is still loaded, or else its latest. NULL if it has none. */
+/* The oldest of the type's loaded classes that say the most, or else its latest. NULL if it has
+ * none. */
 static inline const fr_class *fr_class_of(const fr_type_entry *type) {
     const fr_class *known = atomic_load_explicit(&type->class_in_use, memory_order_acquire);
     return known != NULL && known->unloaded ? fr_class_find_loaded(type) : known;
@@ -53,6 +55,13 @@ static inline const fr_class *fr_class_of(const fr_type_entry *type) {
 static inline const fr_class *fr_class_successor(const fr_class *known) {
     return known->unloaded ? fr_class_find_successor(known) : known;
 }
+
+/* For a class whose successor has the hooks but not the members. */
+FR_COLD fr_result fr_class_raise_lost_members(const fr_class *known);
+/* NULL unless that is the address of one of the type's classes. */
+const fr_class *fr_class_at(const fr_type_entry *type, const void *address);
+/* Whether the type has hooks in that module, and in no other. */
+bool fr_class_ends_with(const fr_type_entry *type, const void *plugin);
 
 /* The members of a struct: those of its class, or else the fields that it was declared with. */
 typedef struct fr_shapes {

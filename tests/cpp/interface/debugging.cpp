@@ -33,6 +33,17 @@ struct Tally {
     size_t value;
 };
 
+// These cannot be saved, as Tally is not described.
+struct Counted {
+    Tally tally;
+};
+FR_MEMBERS(Counted, tally);
+
+struct Listed {
+    std::vector<Tally> tallies;
+};
+FR_MEMBERS(Listed, tallies);
+
 // There are two to the power of its depth ways to the last.
 template <int Depth> struct Fork {
     std::vector<Fork<Depth - 1>> left, right;
@@ -90,6 +101,8 @@ void a_difference_in_it_is_named(void ** /*state*/) {
     assert_differs([](Chest &chest) { chest.rows[1].push_back(1); }, "rows[1]",
                    "is 0 items in the first world and 1 item in");
     assert_differs([](Chest &chest) { chest.marks[1] = "y"; }, "marks[1]", R"(is "" in the)");
+    assert_differs([](Chest &chest) { chest.marks[0] += '\0'; }, "marks[0]",
+                   R"(is "x" in the first world and "x\x00")");
 }
 
 void a_fresh_world_hashes_a_snapshot_alike(void ** /*state*/) {
@@ -104,13 +117,13 @@ void a_fresh_world_hashes_a_snapshot_alike(void ** /*state*/) {
     assert_int_equal(hash, world.hash());
 }
 
-fr_desync verify(fr::world &world) {
+fr_desync verify(fr::world &world, bool differs = true) {
     fr_verify_desc desc{};
     desc.pipeline = world.pipeline();
     desc.ticks = 3;
     fr_desync desync{};
     assert_ok(world.call(fr_pipeline_verify, &desc, &desync));
-    assert_true(desync.found);
+    assert_int_equal(desync.found, differs);
     return desync;
 }
 
@@ -145,6 +158,15 @@ void an_event_that_differs_blames_its_poster(void ** /*state*/) {
     assert_int_equal(verify(world).system.value, fr_system_id_of("poster").value);
 }
 
+void an_event_need_not_be_fit_for_a_save(void ** /*state*/) {
+    fr::world world(quiet());
+    world.system("poster", [](fr::registry from) {
+        from.post(kit::Counted{{1}});
+        from.post(kit::Listed{{{1}, {2}}});
+    });
+    verify(world, false);
+}
+
 // It is slow to compile, and a checked world walks the structs too.
 #ifdef CHECKED
 void a_struct_with_countless_ways_to_it_is_entered_once(void ** /*state*/) {
@@ -164,6 +186,7 @@ int test_debugging() {
         TEST(a_fresh_world_hashes_a_snapshot_alike),
         TEST(a_types_first_use_takes_no_blame),
         TEST(an_event_that_differs_blames_its_poster),
+        TEST(an_event_need_not_be_fit_for_a_save),
 #ifdef CHECKED
         TEST(a_struct_with_countless_ways_to_it_is_entered_once),
 #endif

@@ -219,8 +219,21 @@ void the_verifier_throws_what_its_ticks_did(void ** /*state*/) {
     }
 }
 
+void but_not_what_the_game_caught(void ** /*state*/) {
+    fr::world world(quiet());
+    world.listen([](const Velocity &) { fail_with(5); }).keep();
+    assert_ok(
+        world.system("send", [](fr::registry from) { assert_throws(from.send(Velocity{}), 5); }));
+    fr_verify_desc desc{};
+    desc.pipeline = world.pipeline();
+    desc.ticks = 2;
+    fr_desync desync{};
+    assert_ok(world.call(fr_pipeline_verify, &desc, &desync));
+    assert_false(desync.found);
+}
+
 // It copies values for its snapshots, and for the worlds in which it looks for a difference.
-void and_what_any_of_its_copies_did(void ** /*state*/) {
+void it_throws_what_any_of_its_copies_did(void ** /*state*/) {
     static int copies_left;
     static bool told_of_the_world;
     struct Brittle {
@@ -264,7 +277,8 @@ int test_exceptions() {
         TEST(a_listener_throws_from_the_send_on_any_thread),
         TEST(a_copy_constructor_throws_and_nothing_changes),
         TEST(the_verifier_throws_what_its_ticks_did),
-        TEST(and_what_any_of_its_copies_did),
+        TEST(but_not_what_the_game_caught),
+        TEST(it_throws_what_any_of_its_copies_did),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -9,6 +9,14 @@ struct Aim {
 FR_MEMBERS(Aim, target);
 #endif
 
+#ifdef BAD_WIDE /* numbers of up to 64 bits */
+#include <vector>
+struct Totals {
+    std::vector<long double> sums;
+};
+FR_MEMBERS(Totals, sums);
+#endif
+
 struct Position {
     float x, y;
 };
