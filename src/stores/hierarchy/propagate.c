@@ -104,7 +104,17 @@ static FR_NOINLINE void compute_rows(const propagate_job *job, fr_scope *scope,
     }
     for (; run < end; run++) {
         const fr_order_entry *entry = entries + run->first;
-        for (const fr_order_entry *stop = entry + run->count; entry < stop; entry++) {
+        const fr_order_entry *stop = entry + run->count;
+        /* While the cursor is in this run, it is a fixed distance ahead and needs no checks. */
+        if (run->count > LOOKAHEAD) {
+            for (; entry + LOOKAHEAD < stop; entry++) {
+                FR_PREFETCH(entry[LOOKAHEAD].local);
+                FR_PREFETCH_TO_WRITE(entry[LOOKAHEAD].world);
+                compute_entry(job, scope, entries, entry);
+            }
+            ahead.entry = stop;
+        }
+        for (; entry < stop; entry++) {
             fetch_next(&ahead, entries, end);
             compute_entry(job, scope, entries, entry);
         }
