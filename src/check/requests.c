@@ -6,6 +6,7 @@
 #include "stores/resources.h"
 #include "world/change/command_types.h"
 #include "world/field/layout.h"
+#include "world/field/pack.h"
 #include "world/field/print.h"
 #include "world/storage/values.h"
 
@@ -85,6 +86,23 @@ static bool keeps_what_is_owned(const fr_component *component, const char *old, 
     return held > 0 ? kept == held : was_read && keeps_other_bytes(component, old, next);
 }
 
+/* Equal strings and lists lie at different addresses, so a C++ value that has any goes by its
+ * members. A C type's `save` is the game's code, which checking must not call. */
+static bool is_changed(const fr_checker *checker, const fr_component *component, const char *old,
+                       const char *next) {
+    if (!fr_layout_saves(component) || fr_layout_class(component->layout) == NULL) {
+        return memcmp(old, next, component->size) != 0;
+    }
+    fr_writer both = {.env = checker->env};
+    bool changed = fr_values_pack(component, old, 1, &both) != FR_OK;
+    const size_t size = both.bytes.count;
+    changed = changed || fr_values_pack(component, next, 1, &both) != FR_OK ||
+              both.bytes.count != 2 * size ||
+              memcmp(both.bytes.items, both.bytes.items + size, size) != 0;
+    fr_writer_release(&both);
+    return changed;
+}
+
 /* NULL if there is none. */
 static const char *present_value(const fr_checker *checker, const fr_component *component,
                                  fr_entity entity) {
@@ -123,7 +141,7 @@ static void check_replacement(fr_checker *checker, const fr_scope *scope, fr_ent
                         "twice; change it in place with %s",
                         name, remedy);
     }
-    if (waits && was_read && memcmp(old, value->data, component->size) != 0 &&
+    if (waits && was_read && is_changed(checker, component, old, value->data) &&
         fr_loans_mark_replaced(checker, component, entity)) {
         fr_finding_note(checker, FR_CHECK_LOST_REPLACE, value->type, scope->caller.author,
                         "one %s is read and replaced more than once before a sync point, so all "

@@ -53,6 +53,11 @@ struct Virtual {
 };
 FR_MEMBERS(Virtual, text);
 
+struct Sign {
+    std::string text;
+};
+FR_MEMBERS(Sign, text);
+
 struct Path {
     std::vector<Velocity> points;
 };
@@ -110,6 +115,22 @@ void whole_descriptions_give_no_finding(void ** /*state*/) {
     assert_string_equal(messages.c_str(), "");
 }
 
+void only_a_changed_string_is_a_lost_replacement(void ** /*state*/) {
+    fr::world world = checked_world();
+    const fr::entity sign = world.create(told::Sign{std::string(40, 'a')});
+    std::string addition;
+    world.sequential_system("write twice", [&](const told::Sign &) {
+        for (int i = 0; i < 2; i++) {
+            world.add(sign, told::Sign{world.get<told::Sign>(sign)->text + addition});
+        }
+    });
+    assert_ok(world.update(1));
+    assert_string_equal(messages.c_str(), "");
+    addition = "b";
+    assert_ok(world.update(1));
+    assert_told("one told::Sign is read and replaced more than once");
+}
+
 void a_scene_names_the_member_that_it_cannot_write(void ** /*state*/) {
     fr::world world = checked_world();
     world.create(told::Path{{{1, 2}}});
@@ -143,6 +164,7 @@ int test_messages() {
         TEST(members_that_are_left_out_are_found),
         TEST(plain_handles_in_lists_are_found),
         TEST(whole_descriptions_give_no_finding),
+        TEST(only_a_changed_string_is_a_lost_replacement),
         TEST(a_scene_names_the_member_that_it_cannot_write),
 #ifdef __cpp_exceptions
         TEST(an_exception_is_told_with_its_message),
