@@ -889,7 +889,7 @@ fr_result fr_system_unregister(fr_registry *registry, fr_system_id system);
 /* [idle] Swaps in the functions of a rebuilt plugin, keeping state and place. The name
  * (FR_ERROR_NOT_FOUND) and state_size must match. The old subscriptions, observers and monitors
  * end, and `reload` runs in place of `destroy` and `init`. FR_ERROR_EXISTS, and nothing changes,
- * while a C++ type in use has its constructors in the old build alone. */
+ * if the new build has changed or dropped a registered C++ type that needs the old one's code. */
 fr_result fr_system_replace(fr_registry *registry, const fr_system_vtable *vtable);
 /* [driver] Afterwards only that pipeline lists the system. FR_ERROR_NOT_FOUND if either is absent.
  * One that enters or leaves the simulation starts afresh as a reader of changes and removals. */

@@ -32,6 +32,11 @@ if(CMAKE_CXX_COMPILER AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
         target_compile_definitions(test_cpp_plugins PRIVATE
             PLUGIN_CPP_${step}="$<TARGET_FILE:plugin_cpp_${step}>")
     endforeach()
+    # Under another name, the loader takes the same build for another plugin.
+    set(twin $<TARGET_FILE:plugin_cpp_1>.twin)
+    add_custom_command(TARGET plugin_cpp_1 POST_BUILD
+        COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:plugin_cpp_1> ${twin})
+    target_compile_definitions(test_cpp_plugins PRIVATE PLUGIN_CPP_TWIN="${twin}")
     freyr_add_test(test_cpp_host SOURCES test_cpp_host.cpp ${loader_folder}/shared_object.c
         LIBRARIES ${CMAKE_DL_LIBS})
     target_include_directories(test_cpp_host PRIVATE ${loader_folder})

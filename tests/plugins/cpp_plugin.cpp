@@ -56,6 +56,17 @@ static size_t pack_a_bag(fr_registry *raw) {
     return registry.create(Bag{{{"rope"}}}) != FR_NO_ENTITY ? 1 : 0;
 }
 
+// The host in C++ has this one too.
+struct Squad {
+    std::vector<fr::entity> members;
+};
+FR_MEMBERS(Squad, members);
+
+static size_t describe_squads(fr_registry *raw) {
+    fr::registry(raw).component<Squad>();
+    return fr::id<Squad>();
+}
+
 // Both builds have a list there, but of other things.
 struct Route {
 #if STEP == 1
@@ -151,6 +162,7 @@ static size_t count_detours(fr_registry *raw) {
 EXPORT(attach);
 EXPORT(set_walk);
 EXPORT(pack_a_bag);
+EXPORT(describe_squads);
 EXPORT(route_type);
 EXPORT(install_subscriber);
 EXPORT(queue_and_wait);

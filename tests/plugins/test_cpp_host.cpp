@@ -1,8 +1,9 @@
-// A host in C++ that has one of cpp_plugin.cpp's structs, but not its FR_MEMBERS.
+// A host in C++ that has two of cpp_plugin.cpp's structs, but not their FR_MEMBERS.
 #include <csetjmp>
 #include <cstdarg>
 #include <cstring>
 #include <string>
+#include <vector>
 
 #include <freyr.h>
 
@@ -16,16 +17,24 @@ struct Label {
     std::string text;
 };
 
+struct Squad {
+    std::vector<fr::entity> members;
+};
+
 // At -O2 the host would otherwise have no copy for a plugin to bind to.
 template fr_type fr::id<Label>();
 
 namespace {
 
-size_t attach(shared_object *build, fr::world &world) {
+size_t call(shared_object *build, const char *name, fr::world &world) {
     using function = size_t (*)(fr_registry *);
-    const auto *found = static_cast<const function *>(shared_object_find(build, "cpp_attach"));
+    const auto *found = static_cast<const function *>(shared_object_find(build, name));
     assert_non_null(found);
-    const size_t length = (*found)(world);
+    return (*found)(world);
+}
+
+size_t attach(shared_object *build, fr::world &world) {
+    const size_t length = call(build, "cpp_attach", world);
     assert_int_equal(fr_system_unregister(world, fr_system_id_of("grow")), FR_OK);
     return length;
 }
@@ -40,10 +49,14 @@ void assert_lost(fr_result result) {
     assert_non_null(std::strstr(fr_last_error_message(), "FR_MEMBERS of Label went with"));
 }
 
+fr_registry_desc quiet() {
+    fr_registry_desc desc{};
+    desc.on_error = [](void * /*context*/, fr_result /*result*/, const char * /*message*/) {};
+    return desc;
+}
+
 void the_host_keeps_the_values_and_a_plugin_describes_them(void ** /*state*/) {
-    fr_registry_desc quiet{};
-    quiet.on_error = [](void * /*context*/, fr_result /*result*/, const char * /*message*/) {};
-    fr::world world(quiet);
+    fr::world world(quiet());
     shared_object *first = shared_object_open(PLUGIN_CPP_1);
     shared_object *second = shared_object_open(PLUGIN_CPP_100);
     const std::string text(40, 'x');
@@ -66,7 +79,6 @@ void the_host_keeps_the_values_and_a_plugin_describes_them(void ** /*state*/) {
     assert_string_equal(world.get<Label>(world.clone(kept))->text.c_str(), text.c_str());
 
     first = shared_object_open(PLUGIN_CPP_1);
-    attach(first, world);
     assert_int_equal(fr_world_load(world, save.data, save.size, nullptr), FR_OK);
     assert_string_equal(world.get<Label>(kept)->text.c_str(), text.c_str());
     close_build(first, PLUGIN_CPP_1);
@@ -74,10 +86,28 @@ void the_host_keeps_the_values_and_a_plugin_describes_them(void ** /*state*/) {
     fr_bytes_release(world, &scene);
 }
 
+void no_handle_is_copied_while_nothing_says_where_it_is(void ** /*state*/) {
+    fr::world world(quiet());
+    shared_object *build = shared_object_open(PLUGIN_CPP_1);
+    assert_int_equal(call(build, "cpp_describe_squads", world), fr::id<Squad>());
+    const fr::entity member = world.create();
+    const fr::entity leader = world.create(Squad{{member}});
+    assert_int_equal(world.set_parent(member, leader), FR_OK);
+    close_build(build, PLUGIN_CPP_1);
+    assert_int_equal(world.clone(leader), FR_NO_ENTITY);
+    assert_non_null(std::strstr(fr_last_error_message(), "FR_MEMBERS of Squad went with"));
+
+    build = shared_object_open(PLUGIN_CPP_1);
+    const fr::entity copy = world.clone(leader);
+    assert_int_equal(fr_entity_parent(world, world.get<Squad>(copy)->members.at(0)), copy);
+    close_build(build, PLUGIN_CPP_1);
+}
+
 } // namespace
 
 int main() {
     const CMUnitTest tests[] = {
-        cmocka_unit_test(the_host_keeps_the_values_and_a_plugin_describes_them)};
+        cmocka_unit_test(the_host_keeps_the_values_and_a_plugin_describes_them),
+        cmocka_unit_test(no_handle_is_copied_while_nothing_says_where_it_is)};
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

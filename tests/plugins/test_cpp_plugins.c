@@ -142,6 +142,31 @@ static void nor_does_one_without_the_struct(void **state) {
     assert_ok(fr_registry_update(registry, 0));
 }
 
+/* The twin stands for a second plugin that shares the old structs, and is reloaded next. */
+static void another_old_build_does_not_vouch_for_an_edited_struct(void **state) {
+    shared_object *twin = shared_object_open(PLUGIN_CPP_TWIN);
+    call(first, "cpp_set_walk");
+    assert_int_equal(call(first, "cpp_install_walker"), FR_OK);
+    assert_ok(fr_registry_update(*state, 0));
+    assert_int_equal(call(second, "cpp_install_walker"), FR_ERROR_EXISTS);
+    assert_int_equal(call(twin, "cpp_install_walker"), FR_OK);
+    assert_int_equal(call(first, "cpp_install_walker"), FR_OK);
+    shared_object_close(twin);
+}
+
+static void nor_for_a_dropped_one_once_it_is_replaced(void **state) {
+    shared_object *twin = shared_object_open(PLUGIN_CPP_TWIN);
+    call(first, "cpp_create_relic");
+    assert_int_equal(call(first, "cpp_install_subscriber"), FR_OK);
+    assert_int_equal(call(twin, "cpp_install_walker"), FR_OK);
+    assert_int_equal(call(second, "cpp_install_walker"), FR_OK);
+    assert_int_equal(call(second, "cpp_install_subscriber"), FR_ERROR_EXISTS);
+    assert_int_equal(call(twin, "cpp_install_walker"), FR_OK);
+    assert_int_equal(call(second, "cpp_install_subscriber"), FR_OK);
+    assert_ok(fr_system_unregister(*state, fr_system_id_of("walker")));
+    shared_object_close(twin);
+}
+
 /* ---- Lambdas and exceptions ---- */
 
 static void kept_lambdas_end_with_their_system(void **state) {
@@ -188,6 +213,8 @@ int main(void) {
         TEST(so_is_one_whose_list_is_no_longer_omitted),
         TEST(a_build_with_another_struct_replaces_no_system),
         TEST(nor_does_one_without_the_struct),
+        TEST(another_old_build_does_not_vouch_for_an_edited_struct),
+        TEST(nor_for_a_dropped_one_once_it_is_replaced),
         TEST(kept_lambdas_end_with_their_system),
         TEST(and_with_its_build),
         TEST(a_pass_that_was_waited_for_is_gone),

@@ -47,7 +47,8 @@ fr_result fr_handover_column(const fr_handover *handover, const fr_component *co
                         component->type->name);
     }
     const bool later = handover->moves && fr_component_is_opaque(component);
-    if (later && fr_class_check_default(component->type) != FR_OK) {
+    if ((later && fr_class_check_default(component->type) != FR_OK) ||
+        fr_layout_check_remap(from) != FR_OK || fr_layout_check_remap(component) != FR_OK) {
         return fr_last_error();
     }
     for (uint32_t row = 0; row < count; row++) {

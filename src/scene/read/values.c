@@ -192,7 +192,8 @@ static fr_result copy_outside_value(fr_field_reader *reader, const fr_component 
     const char *original =
         fr_value_of(scene->world->components, fr_scene_entity_of(scene, reader->owner), component);
     fr_scene_type *type = NULL;
-    fr_result result = use_type(scene, component->type, &type);
+    fr_result result = fr_layout_check_remap(component);
+    result = result != FR_OK ? result : use_type(scene, component->type, &type);
     result = result != FR_OK ? result : add_value(scene, type, original);
     if (result == FR_OK && original != NULL) {
         fr_layout_remap(component, scene->values.items[type->value - 1].data, carry_into_copy,

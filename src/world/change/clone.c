@@ -232,6 +232,9 @@ static fr_result copy_value(cloning *job, size_t copy, const fr_edge_type *type)
     if (cell == NULL || is_taken_over(job, given)) {
         return FR_OK;
     }
+    if (given == NULL && fr_layout_check_remap(component) != FR_OK) {
+        return fr_last_error();
+    }
     const fr_result result = fr_values_copy(job->world->env, fr_values_of(component), cell,
                                             original_value(job, source, component, given), 0, 1);
     job->instance = copy / job->set.source_count;

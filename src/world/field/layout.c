@@ -207,6 +207,13 @@ bool fr_layout_lost_members(const fr_layout *layout) {
            fr_class_at(layout->type, layout->desc.context) != NULL;
 }
 
+fr_result fr_layout_check_remap(const fr_component *component) {
+    const fr_layout *layout = component->layout;
+    const fr_class *lost =
+        layout != NULL && fr_layout_lost_members(layout) ? layout->desc.context : NULL;
+    return lost != NULL && lost->remap != NULL ? fr_class_raise_lost_members(lost) : FR_OK;
+}
+
 const fr_text_member *fr_layout_text_code(const fr_layout *layout, const fr_text_member *member) {
     const fr_class *known = layout->desc.save != NULL ? fr_layout_class(layout) : NULL;
     const bool succeeded = known != NULL && known != layout->desc.context;

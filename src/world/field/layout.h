@@ -39,6 +39,8 @@ static inline const fr_class *fr_layout_class(const fr_layout *layout) {
 
 /* Whether the description is a class's, whose members went with its plugin. */
 bool fr_layout_lost_members(const fr_layout *layout);
+/* Raises if that keeps fr_layout_remap from finding the type's handles. */
+fr_result fr_layout_check_remap(const fr_component *component);
 /* One of the description's text members, with the `read` and `write` that are loaded now. */
 const fr_text_member *fr_layout_text_code(const fr_layout *layout, const fr_text_member *member);
 

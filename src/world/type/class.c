@@ -58,10 +58,13 @@ static unsigned rank_of(const fr_class *known) {
 
 /* A program that is ending may still have values, so the last class stays in use. */
 static void choose_class(fr_type_entry *type) {
-    const fr_class *chosen = type->classes;
-    for (const fr_class *other = chosen->next; other != NULL; other = other->next) {
+    fr_class *chosen = type->classes;
+    bool lost_members = false;
+    for (fr_class *other = chosen; other != NULL; other = other->next) {
         chosen = chosen->unloaded || rank_of(other) > rank_of(chosen) ? other : chosen;
+        lost_members |= other->unloaded && other->member_count > 0;
     }
+    chosen->awaits_members = lost_members && chosen->member_count == 0;
     atomic_store_explicit(&type->class_in_use, chosen, memory_order_release);
 }
 
@@ -79,16 +82,11 @@ void fr_class_withdraw(fr_class_desc_ *desc) {
         *link = desc->next;
     }
     fr_class *gone = desc->defined;
-    fr_type_entry *type = gone != NULL ? (fr_type_entry *)fr_type_entry_of(gone->hooks.type) : NULL;
     if (gone != NULL) {
         gone->unloaded = true;
-        choose_class(type);
+        choose_class((fr_type_entry *)fr_type_entry_of(gone->hooks.type));
     }
     fr_mutex_unlock(&class_lock);
-    /* Nothing looks further later on, while the class in use is loaded. */
-    if (gone != NULL && gone->member_count > 0 && type->class_in_use->member_count == 0) {
-        (void)fr_class_find_loaded(type);
-    }
 }
 
 /* ---- Successors ---- */
@@ -122,22 +120,50 @@ const fr_class *fr_class_at(const fr_type_entry *type, const void *address) {
     return known;
 }
 
-bool fr_class_ends_with(const fr_type_entry *type, const void *plugin) {
+fr_class_fate fr_class_fate_of(const fr_type_entry *type, const void *left, const void *entered) {
     const fr_class *in_use = fr_class_of(type);
     if (in_use == NULL || in_use->code.move == NULL) {
-        return false;
+        return FR_CLASS_KEPT;
     }
     (void)fr_class_find_loaded(type);
-    bool inside = false;
-    bool outside = false;
+    bool in_left = false;
+    bool in_entered = false;
+    bool elsewhere = false;
+    bool edited = false;
     fr_mutex_lock(&class_lock);
-    for (const fr_class *known = type->classes; known != NULL; known = known->next) {
-        const bool serves = !known->unloaded && known->code.move != NULL;
-        inside |= serves && known->module == plugin;
-        outside |= serves && known->module != plugin;
+    for (const fr_class_desc_ *desc = loaded_descs; desc != NULL; desc = desc->next) {
+        const fr_class *known = desc->defined;
+        if (known == NULL) {
+            continue;
+        }
+        if (known->hooks.type != type->id) {
+            edited |= known->module == entered &&
+                      strcmp(fr_type_entry_of(known->hooks.type)->name, type->name) == 0;
+        } else if (known->code.move != NULL) {
+            in_left |= known->module == left;
+            in_entered |= known->module == entered;
+            elsewhere |= known->module != left && !known->is_left;
+        }
     }
     fr_mutex_unlock(&class_lock);
-    return inside && !outside;
+    if (!in_left || in_entered) {
+        return FR_CLASS_KEPT;
+    }
+    if (edited) {
+        return FR_CLASS_EDITED;
+    }
+    return elsewhere ? FR_CLASS_KEPT : FR_CLASS_DROPPED;
+}
+
+void fr_classes_leave(const void *left, const void *entered) {
+    fr_mutex_lock(&class_lock);
+    for (const fr_class_desc_ *desc = loaded_descs; desc != NULL; desc = desc->next) {
+        fr_class *known = desc->defined;
+        if (known != NULL && (known->module == left || known->module == entered)) {
+            known->is_left = known->module == left;
+        }
+    }
+    fr_mutex_unlock(&class_lock);
 }
 
 static void construct_by_successor(void *known, void *value) {

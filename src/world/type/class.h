@@ -26,7 +26,9 @@ typedef struct fr_class {
     bool lacks_default;
     bool is_polymorphic; /* so it has pointers that are no members */
     atomic_bool unloaded;
-    struct fr_class *next; /* a later one of the same type */
+    atomic_bool awaits_members; /* an unloaded class had them, and its plugin may come back */
+    bool is_left;               /* by a replaced system, so its plugin is about to be closed */
+    struct fr_class *next;      /* a later one of the same type */
 } fr_class;
 
 static inline bool fr_shape_is_list(const fr_shape_ *shape) {
@@ -48,7 +50,8 @@ FR_COLD const fr_class *fr_class_find_successor(const fr_class *unloaded);
  * none. */
 static inline const fr_class *fr_class_of(const fr_type_entry *type) {
     const fr_class *known = atomic_load_explicit(&type->class_in_use, memory_order_acquire);
-    return known != NULL && known->unloaded ? fr_class_find_loaded(type) : known;
+    return known != NULL && (known->unloaded || known->awaits_members) ? fr_class_find_loaded(type)
+                                                                       : known;
 }
 
 /* The class itself, while it is loaded or has none. */
@@ -60,8 +63,17 @@ static inline const fr_class *fr_class_successor(const fr_class *known) {
 FR_COLD fr_result fr_class_raise_lost_members(const fr_class *known);
 /* NULL unless that is the address of one of the type's classes. */
 const fr_class *fr_class_at(const fr_type_entry *type, const void *address);
-/* Whether the type has hooks in that module, and in no other. */
-bool fr_class_ends_with(const fr_type_entry *type, const void *plugin);
+
+typedef enum fr_class_fate {
+    FR_CLASS_KEPT,
+    FR_CLASS_EDITED, /* the new build has another struct of its name */
+    FR_CLASS_DROPPED /* no module that stays has its hooks */
+} fr_class_fate;
+
+/* Both are for a system that goes from one module to another. The first tells what becomes of a
+ * type that has hooks in the old one; any other is kept. The second notes that it went. */
+fr_class_fate fr_class_fate_of(const fr_type_entry *type, const void *left, const void *entered);
+void fr_classes_leave(const void *left, const void *entered);
 
 /* The members of a struct: those of its class, or else the fields that it was declared with. */
 typedef struct fr_shapes {
