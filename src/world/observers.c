@@ -2,15 +2,17 @@
 
 /* An observer's id is a serial above its type. */
 #define TYPE_BITS 16
+/* Entries lie wherever the allocator put them. */
+#define ENTRIES_AHEAD 8U
 
-typedef struct observer_entry {
+typedef struct fr_observer_entry {
     fr_map_node node; /* by serial, until it ends */
-    fr_chain_link listed;
     fr_change_fn fns[FR_CHANGE_KINDS];
     void *context;
     uint64_t owner;
     bool ended;
     fr_component *component;
+    size_t place;        /* in its type's list */
     fr_chain_link owned; /* among its owner's; then among the ended */
 } observer_entry;
 
@@ -50,10 +52,13 @@ fr_result fr_observers_add(fr_observers *observers, const fr_observer_desc *desc
         return adopted;
     }
     fr_memory *memory = memory_of(observers);
-    observer_entry *entry =
-        FR_EXTEND(memory, &observers->by_component, (size_t)component->index + 1)
-            ? FR_NEW(memory, observer_entry)
-            : NULL;
+    if (!FR_EXTEND(memory, &observers->by_component, (size_t)component->index + 1)) {
+        return fr_no_memory();
+    }
+    fr_observer_list *list = list_of(observers, component);
+    observer_entry *entry = FR_RESERVE(memory, &list->entries, list->entries.count + 1)
+                                ? FR_NEW(memory, observer_entry)
+                                : NULL;
     if (entry == NULL || !fr_owners_add(&observers->owners, memory, owner, &entry->owned)) {
         fr_release(memory, entry, sizeof *entry);
         return fr_no_memory();
@@ -65,12 +70,31 @@ fr_result fr_observers_add(fr_observers *observers, const fr_observer_desc *desc
     entry->owner = owner;
     entry->component = component;
     fr_map_insert(&observers->by_id, memory, &entry->node, ++observers->serials);
-    fr_chain_append(&list_of(observers, component)->entries, &entry->listed);
+    entry->place = list->entries.count++;
+    list->entries.items[entry->place] = entry;
     count_callbacks(observers, entry, true);
     if (observer != NULL) {
         observer->value = id_of(entry);
     }
     return FR_OK;
+}
+
+/* The gaps are closed once they are the greater part, so that each costs little. */
+static void unlist(fr_observer_list *list, const observer_entry *gone) {
+    list->entries.items[gone->place] = NULL;
+    if (++list->gaps <= list->entries.count / 2) {
+        return;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < list->entries.count; i++) {
+        observer_entry *entry = list->entries.items[i];
+        if (entry != NULL) {
+            entry->place = kept;
+            list->entries.items[kept++] = entry;
+        }
+    }
+    list->entries.count = kept;
+    list->gaps = 0;
 }
 
 /* Unless a list is being walked. */
@@ -81,7 +105,7 @@ static void drop_ended(fr_observers *observers) {
     for (fr_chain_link *link = observers->ended.first; link != NULL;) {
         observer_entry *entry = FR_ITEM_OF(link, observer_entry, owned);
         link = link->next;
-        fr_chain_remove(&list_of(observers, entry->component)->entries, &entry->listed);
+        unlist(list_of(observers, entry->component), entry);
         count_callbacks(observers, entry, false);
         fr_release(memory_of(observers), entry, sizeof *entry);
     }
@@ -113,6 +137,9 @@ void fr_observers_remove_owned(fr_observers *observers, uint64_t owner) {
 }
 
 void fr_observers_trim(fr_observers *observers) {
+    for (size_t i = 0; i < observers->by_component.count; i++) {
+        FR_SHRINK(memory_of(observers), &observers->by_component.items[i].entries);
+    }
     fr_map_trim(&observers->by_id, memory_of(observers));
     fr_map_trim(&observers->owners.lists, memory_of(observers));
 }
@@ -122,11 +149,11 @@ void fr_observers_destroy(fr_observers *observers) {
     fr_map_drain(&observers->by_id, memory);
     fr_owners_destroy(&observers->owners, memory);
     for (size_t i = 0; i < observers->by_component.count; i++) {
-        for (fr_chain_link *link = observers->by_component.items[i].entries.first; link != NULL;) {
-            observer_entry *entry = FR_ITEM_OF(link, observer_entry, listed);
-            link = link->next;
-            fr_release(memory, entry, sizeof *entry);
+        fr_observer_list *list = &observers->by_component.items[i];
+        for (size_t place = 0; place < list->entries.count; place++) {
+            fr_release(memory, list->entries.items[place], sizeof(observer_entry));
         }
+        FR_RELEASE_ARRAY(memory, &list->entries);
     }
     FR_RELEASE_ARRAY(memory, &observers->by_component);
 }
@@ -137,12 +164,15 @@ void fr_observers_call(fr_observers *observers, fr_change_kind kind, const fr_co
     fr_scope outer;
     fr_scope *scope = fr_scope_enter(env, &outer, FR_IN_ITERATION);
     observers->calling++;
-    /* Those that these ones register start with the next change. */
-    const fr_chain entries = list_of(observers, component)->entries;
-    for (fr_chain_link *link = entries.first; link != NULL;
-         link = link != entries.last ? link->next : NULL) {
-        const observer_entry *entry = FR_ITEM_OF(link, observer_entry, listed);
-        if (entry->fns[kind] != NULL && !entry->ended) {
+    /* Those that these ones register start with the next change, but may move the list. */
+    const size_t count = list_of(observers, component)->entries.count;
+    for (size_t place = 0; place < count; place++) {
+        observer_entry *const *listed = list_of(observers, component)->entries.items + place;
+        if (count - place > ENTRIES_AHEAD) {
+            fr_prefetch((uintptr_t)listed[ENTRIES_AHEAD], sizeof(observer_entry));
+        }
+        const observer_entry *entry = *listed;
+        if (entry != NULL && entry->fns[kind] != NULL && !entry->ended) {
             scope->caller = (fr_caller){.reader = entry->owner, .author = entry->owner};
             fr_announce_callback(scope, entry->owner, 0);
             entry->fns[kind](env->registry, change, entry->context);

@@ -7,7 +7,8 @@
 #include "world/storage/component_manager.h"
 
 typedef struct fr_observer_list {
-    fr_chain entries;
+    FR_ARRAY_OF(struct fr_observer_entry *) entries; /* NULL is a gap */
+    size_t gaps;
     size_t callbacks[FR_CHANGE_KINDS]; /* how many of them have one for each kind */
 } fr_observer_list;
 

@@ -107,6 +107,31 @@ static void observers_run_in_the_order_they_were_registered(fr_registry *r) {
     assert_int_equal(suite_errors(), 0);
 }
 
+static void observe_many_more(fr_registry *registry, const fr_change *change, void *context) {
+    (void)change;
+    for (int i = 0; i < 100; i++) {
+        observe(registry,
+                (fr_observer_desc){FR_ID(Health), .on_replace = note_replace, .context = context});
+    }
+}
+
+static void and_keep_it_while_most_go_and_many_come(fr_registry *r) {
+    char *const labels[] = {"a", "b", "c", "d", "e", "f", "g", "h"};
+    fr_observer all[COUNT_OF(labels)];
+    observe(r, (fr_observer_desc){FR_ID(Health), .on_remove = observe_many_more, .context = "x"});
+    for (size_t i = 0; i < COUNT_OF(labels); i++) {
+        all[i] = observe_health(r, labels[i]);
+    }
+    const size_t leaving[] = {0, 7, 2, 3, 5, 4}; /* the last goes after the gaps were closed */
+    for (size_t i = 0; i < COUNT_OF(leaving); i++) {
+        assert_ok(fr_observer_unregister(r, all[leaving[i]]));
+    }
+    assert_ok(fr_registry_trim(r));
+    observe_health(r, "i");
+    assert_ok(fr_entity_destroy(r, create_health(r, 1)));
+    assert_journal("b+1 g+1 i+1 b-1 g-1 i-1");
+}
+
 static void note_label(fr_registry *registry, const fr_change *change, void *context) {
     verify(change->value == NULL && change->previous == NULL);
     verify(fr_entity_has(registry, change->entity, change->type));
@@ -287,6 +312,7 @@ int main(void) {
         TEST(every_way_of_losing_a_value_is_observed),
         TEST(writes_in_place_resources_and_the_registrys_end_call_none),
         TEST(observers_run_in_the_order_they_were_registered),
+        TEST(and_keep_it_while_most_go_and_many_come),
         TEST(a_destruction_goes_type_by_type_in_name_order_and_a_tag_has_no_value),
         TEST(a_replaced_or_removed_value_is_destroyed_after_its_observers),
         TEST(an_observers_changes_are_recorded_and_applied_before_the_call_ends),

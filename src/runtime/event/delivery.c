@@ -48,6 +48,9 @@ static bool call_listeners(const fr_event_manager *events, fr_scope *scope, fr_s
     bool closed_all = true;
     for (const fr_subscription *each = channel != NULL ? atomic_load(&channel->first) : NULL;
          each != NULL && each->id <= latest_id; each = atomic_load(&each->next)) {
+        /* The fence in may_call would keep the processor from reading on by itself. */
+        fr_prefetch((uintptr_t)atomic_load_explicit(&each->next, memory_order_relaxed),
+                    sizeof *each);
         if (may_call(sender, each) &&
             (!what->presents ||
              events->role_of(events->systems, each->owner) == FR_OWNER_PRESENTS)) {
