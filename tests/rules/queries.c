@@ -113,6 +113,8 @@ static void a_malformed_query_is_refused(fr_registry *r) {
         assert_last_error(FR_ERROR_ARGUMENT, "");
         assert_int_equal(suite_errors(), i + 1);
     }
+    assert_null(fr_query_get(r, &(fr_query_desc){"", {FR_READ(Health)}, 0}));
+    assert_last_error(FR_ERROR_ARGUMENT, "NULL for the default");
 }
 
 static void verify_consecutive(const fr_view *view, void *context) {

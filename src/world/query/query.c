@@ -72,6 +72,10 @@ static fr_result check_term(const fr_term *terms, uint32_t index) {
 }
 
 fr_result fr_query_check(const fr_query_desc *desc) {
+    if (desc->name != NULL && desc->name[0] == '\0') {
+        return fr_raise(FR_ERROR_ARGUMENT,
+                        "a query's name is empty; give it one, or NULL for the default");
+    }
     fr_result result = desc->name != NULL ? fr_check_name(desc->name, "a query") : FR_OK;
     bool selects = false;
     for (uint32_t i = 0; i < FR_MAX_TERMS && result == FR_OK; i++) {
