@@ -530,7 +530,7 @@ typedef struct fr_term {
 #define FR_MAX_TERMS 32
 
 typedef struct fr_query_desc {
-    const char *name;            /* for messages and traces; default: made from the terms */
+    const char *name;            /* tells readers apart, and is in messages; may be NULL */
     fr_term terms[FR_MAX_TERMS]; /* at least one READ, WRITE, WITH, ANY, CHANGED or ADDED */
     uint32_t batch_size;         /* most rows in one async view; lower it for heavy callbacks */
 } fr_query_desc;
@@ -1528,8 +1528,8 @@ typedef struct fr_tool_desc {
     void (*before_frame)(fr_registry *registry, void *context, float *dt);
     void (*on_detach)(fr_registry *registry, void *context); /* also begins fr_registry_destroy */
     void *context;
-    /* Follows the unregistering of a type that was in use, also by a tool. The type's code may be
-     * unloaded next. */
+    /* Ends each fr_component_unregister, a tool's too, of a type that the registry had registered
+     * or used, whether or not it owns anything. The type's code may be unloaded next. */
     void (*on_unregister)(fr_registry *registry, void *context, fr_type type);
 } fr_tool_desc;
 
@@ -3722,7 +3722,7 @@ class registry : public commands {
     using commands::commands;
 
     /* Optional: before a type's first use, to say how it is stored; and after a plugin's reload. */
-    template <typename T> fr_result component(storage where = storage::rows) {
+    template <typename T> FR_HIDDEN_ fr_result component(storage where = storage::rows) {
         /* Not by id<T>(), which in a plugin may be the host's. */
         if (detail::type<T>::desc.id == 0) {
             detail::type<T>::first_id();

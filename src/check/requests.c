@@ -5,9 +5,9 @@
 #include "stores/hierarchy/link_commands.h"
 #include "stores/resources.h"
 #include "world/change/command_types.h"
-#include "world/field/layout.h"
-#include "world/field/pack.h"
+#include "world/field/equal.h"
 #include "world/field/print.h"
+#include "world/field/writer.h"
 #include "world/storage/values.h"
 
 /* ---- Replacing a value ---- */
@@ -87,20 +87,16 @@ static bool keeps_what_is_owned(const fr_component *component, const char *old, 
 }
 
 /* Equal strings and lists lie at different addresses, so a C++ value that has any goes by its
- * members. A C type's `save` is the game's code, which checking must not call. */
+ * members. */
 static bool is_changed(const fr_checker *checker, const fr_component *component, const char *old,
                        const char *next) {
-    if (!fr_layout_saves(component) || fr_layout_class(component->layout) == NULL) {
+    const fr_class *known = fr_layout_saves(component) ? fr_layout_class(component->layout) : NULL;
+    if (known == NULL) {
         return memcmp(old, next, component->size) != 0;
     }
-    fr_writer both = {.env = checker->env};
-    bool changed = fr_values_pack(component, old, 1, &both) != FR_OK;
-    const size_t size = both.bytes.count;
-    changed = changed || fr_values_pack(component, next, 1, &both) != FR_OK ||
-              both.bytes.count != 2 * size ||
-              memcmp(both.bytes.items, both.bytes.items + size, size) != 0;
-    fr_writer_release(&both);
-    return changed;
+    const fr_equality how = {.components = checker->components, .sees_unlisted = true};
+    return !fr_structs_equal(how, (fr_shapes){known->members, NULL, known->member_count}, old,
+                             next);
 }
 
 /* NULL if there is none. */

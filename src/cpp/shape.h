@@ -5,9 +5,6 @@
 
 #include "world/type/class.h"
 
-/* Lists and structs within one another. It bounds the recursion over a tree of values. */
-#define FR_MAX_SHAPE_DEPTH 256U
-
 /* These two raise. */
 fr_result fr_shape_undescribed(fr_type type);
 fr_result fr_shape_too_deep(fr_result result);

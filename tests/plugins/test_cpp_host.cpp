@@ -88,6 +88,7 @@ void the_host_keeps_the_values_and_a_plugin_describes_them(void ** /*state*/) {
 
 void no_handle_is_copied_while_nothing_says_where_it_is(void ** /*state*/) {
     fr::world world(quiet());
+    assert_int_equal(world.component<Squad>(), FR_OK); // which the plugin's call must not bind to
     shared_object *build = shared_object_open(PLUGIN_CPP_1);
     assert_int_equal(call(build, "cpp_describe_squads", world), fr::id<Squad>());
     const fr::entity member = world.create();

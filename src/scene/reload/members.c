@@ -1,6 +1,6 @@
 #include "scene/reload/members.h"
 
-#include "world/field/layout.h"
+#include "world/field/equal.h"
 
 typedef struct comparing {
     fr_scene_version old;
@@ -25,56 +25,16 @@ static void compare_bytes(comparing *job, size_t offset, size_t size) {
     }
 }
 
-/* A plain struct may be described to this registry alone. */
-static fr_shapes shapes_within(const comparing *job, fr_type type) {
-    const fr_shapes all = fr_shapes_of(type);
-    const fr_layout *layout =
-        all.count == 0 ? fr_layout_of(job->edited.scene->world->components, type) : NULL;
-    return layout != NULL && layout->desc.fields != NULL
-               ? (fr_shapes){NULL, layout->desc.fields, layout->desc.field_count}
-               : all;
-}
-
-static bool is_same_array(const comparing *job, const fr_shape_ *shape, char *a, char *b);
-
-static bool is_same_element(const comparing *job, const fr_shape_ *shape, char *a, char *b) {
-    if (fr_shape_is_list(shape)) {
-        size_t counts[2] = {0};
-        a = shape->items(a, &counts[0]);
-        b = shape->items(b, &counts[1]);
-        fr_shape_ item = shape->item();
-        item.field.count *= counts[0];
-        return counts[0] == counts[1] && is_same_array(job, &item, a, b);
-    }
-    if (shape->field.kind != FR_FIELD_STRUCT) {
-        return shape->field.kind == FR_FIELD_OMITTED || memcmp(a, b, shape->field.size) == 0;
-    }
-    const fr_shapes all = shapes_within(job, shape->field.type);
-    bool same = true;
-    for (size_t i = 0; same && i < all.count; i++) {
-        const fr_shape_ member = fr_shape_at(all, i);
-        same = is_same_array(job, &member, a + member.field.offset, b + member.field.offset);
-    }
-    return same;
-}
-
-static bool is_same_array(const comparing *job, const fr_shape_ *shape, char *a, char *b) {
-    bool same = true;
-    for (size_t i = 0; same && i < shape->field.count; i++) {
-        same = is_same_element(job, shape, a + i * shape->field.size, b + i * shape->field.size);
-    }
-    return same;
-}
-
 /* Values alone would take an item's varying default for an edit, and spelling alone 1.0 for 1. A
  * prefab of the world's may have changed since it gave the old value. */
 static bool is_list_edited(const comparing *job, const fr_shape_ *list, size_t offset,
                            const fr_key_path *path) {
     const fr_spelling before = fr_spelling_of(job->old, path);
+    const fr_equality how = {.components = job->edited.scene->world->components};
     return fr_is_respelt(job->old, job->edited, path) &&
            ((before.token == NULL && before.owner != 0) ||
-            !is_same_element(job, list, job->old.value->data + offset,
-                             job->edited.value->data + offset));
+            !fr_elements_equal(how, list, job->old.value->data + offset,
+                               job->edited.value->data + offset));
 }
 
 static void compare_struct(comparing *job, fr_type type, size_t offset, const fr_key_path *outer);
@@ -101,7 +61,7 @@ static void compare_member(comparing *job, const fr_shape_ *shape, size_t offset
 }
 
 static void compare_struct(comparing *job, fr_type type, size_t offset, const fr_key_path *outer) {
-    const fr_shapes all = shapes_within(job, type);
+    const fr_shapes all = fr_shapes_in(job->edited.scene->world->components, type);
     for (size_t i = 0; i < all.count; i++) {
         const fr_shape_ member = fr_shape_at(all, i);
         if (member.field.kind != FR_FIELD_OMITTED) {

@@ -31,6 +31,9 @@ typedef struct fr_class {
     struct fr_class *next;      /* a later one of the same type */
 } fr_class;
 
+/* Lists and structs within one another. It bounds the recursion over a tree of values. */
+#define FR_MAX_SHAPE_DEPTH 256U
+
 static inline bool fr_shape_is_list(const fr_shape_ *shape) {
     return shape->item != NULL;
 }

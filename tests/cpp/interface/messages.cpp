@@ -55,8 +55,10 @@ FR_MEMBERS(Virtual, text);
 
 struct Sign {
     std::string text;
+    std::vector<Velocity> sways; // not described
+    int wear = 0;
 };
-FR_MEMBERS(Sign, text);
+FR_MEMBERS(Sign, text, sways, FR_OMITTED(wear));
 
 struct Path {
     std::vector<Velocity> points;
@@ -115,20 +117,29 @@ void whole_descriptions_give_no_finding(void ** /*state*/) {
     assert_string_equal(messages.c_str(), "");
 }
 
-void only_a_changed_string_is_a_lost_replacement(void ** /*state*/) {
+void edit_a_sign_twice(void (*edit)(told::Sign &)) {
     fr::world world = checked_world();
-    const fr::entity sign = world.create(told::Sign{std::string(40, 'a')});
-    std::string addition;
-    world.sequential_system("write twice", [&](const told::Sign &) {
+    const fr::entity sign = world.create(told::Sign{std::string(40, 'a'), {{1, 2}}, 0});
+    world.sequential_system("edit twice", [&](const told::Sign &) {
         for (int i = 0; i < 2; i++) {
-            world.add(sign, told::Sign{world.get<told::Sign>(sign)->text + addition});
+            told::Sign copy = *world.get<told::Sign>(sign);
+            edit(copy);
+            world.add(sign, copy);
         }
     });
     assert_ok(world.update(1));
+}
+
+void only_a_changed_copy_is_a_lost_replacement(void ** /*state*/) {
+    const char *lost = "one told::Sign is read and replaced more than once";
+    edit_a_sign_twice([](told::Sign &) {});
     assert_string_equal(messages.c_str(), "");
-    addition = "b";
-    assert_ok(world.update(1));
-    assert_told("one told::Sign is read and replaced more than once");
+    edit_a_sign_twice([](told::Sign &sign) { sign.text[39] = 'b'; });
+    assert_told(lost);
+    edit_a_sign_twice([](told::Sign &sign) { sign.sways[0] = {3, 4}; });
+    assert_told(lost);
+    edit_a_sign_twice([](told::Sign &sign) { sign.wear++; });
+    assert_told(lost);
 }
 
 void a_scene_names_the_member_that_it_cannot_write(void ** /*state*/) {
@@ -164,7 +175,7 @@ int test_messages() {
         TEST(members_that_are_left_out_are_found),
         TEST(plain_handles_in_lists_are_found),
         TEST(whole_descriptions_give_no_finding),
-        TEST(only_a_changed_string_is_a_lost_replacement),
+        TEST(only_a_changed_copy_is_a_lost_replacement),
         TEST(a_scene_names_the_member_that_it_cannot_write),
 #ifdef __cpp_exceptions
         TEST(an_exception_is_told_with_its_message),
