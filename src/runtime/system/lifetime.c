@@ -182,8 +182,8 @@ fr_result fr_systems_find_replaced(fr_system_manager *systems, const fr_system_v
     }
     if (service->state_size != vtable->state_size) {
         return fr_raise(FR_ERROR_ARGUMENT,
-                        "\"%s\" has %zu bytes of state, not %zu, or is no vtable's; unregister it "
-                        "and register anew",
+                        "\"%s\" has %zu bytes of state, not %zu, or was not registered with a "
+                        "vtable; unregister it and register anew",
                         service->name, service->state_size, vtable->state_size);
     }
     if (service->stage == FR_SERVICE_BUILDING) {

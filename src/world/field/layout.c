@@ -203,7 +203,7 @@ bool fr_layout_has_kind(const fr_layout *layout, fr_field_kind kind) {
 
 bool fr_layout_lost_members(const fr_layout *layout) {
     const fr_class *in_use = fr_class_of(layout->type);
-    return in_use != NULL && in_use->member_count == 0 &&
+    return in_use != NULL && in_use->awaits_members &&
            fr_class_at(layout->type, layout->desc.context) != NULL;
 }
 
