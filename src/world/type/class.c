@@ -133,12 +133,12 @@ fr_class_fate fr_class_fate_of(const fr_type_entry *type, const void *left, cons
     fr_mutex_lock(&class_lock);
     for (const fr_class_desc_ *desc = loaded_descs; desc != NULL; desc = desc->next) {
         const fr_class *known = desc->defined;
-        if (known == NULL) {
+        const fr_type_entry *its_type = known != NULL ? fr_type_entry_of(known->hooks.type) : NULL;
+        if (its_type == NULL) {
             continue;
         }
-        if (known->hooks.type != type->id) {
-            edited |= known->module == entered &&
-                      strcmp(fr_type_entry_of(known->hooks.type)->name, type->name) == 0;
+        if (its_type != type) {
+            edited |= known->module == entered && strcmp(its_type->name, type->name) == 0;
         } else if (known->code.move != NULL) {
             in_left |= known->module == left;
             in_entered |= known->module == entered;
