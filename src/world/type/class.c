@@ -59,8 +59,8 @@ static unsigned rank_of(const fr_class *known) {
 /* A program that is ending may still have values, so the last class stays in use. */
 static void choose_class(fr_type_entry *type) {
     fr_class *chosen = type->classes;
-    bool lost_members = false;
-    for (fr_class *other = chosen; other != NULL; other = other->next) {
+    bool lost_members = chosen->unloaded && chosen->member_count > 0;
+    for (fr_class *other = chosen->next; other != NULL; other = other->next) {
         chosen = chosen->unloaded || rank_of(other) > rank_of(chosen) ? other : chosen;
         lost_members |= other->unloaded && other->member_count > 0;
     }
