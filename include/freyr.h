@@ -3724,9 +3724,7 @@ class registry : public commands {
     /* Optional: before a type's first use, to say how it is stored; and after a plugin's reload. */
     template <typename T> FR_HIDDEN_ fr_result component(storage where = storage::rows) {
         /* Not by id<T>(), which in a plugin may be the host's. */
-        if (detail::type<T>::desc.id == 0) {
-            detail::type<T>::first_id();
-        }
+        detail::type<T>::own_id();
         return fr_class_register_(raw(), &detail::type<T>::desc, where == storage::sparse,
                                   where == storage::local);
     }

@@ -95,8 +95,7 @@ static bool is_changed(const fr_checker *checker, const fr_component *component,
         return memcmp(old, next, component->size) != 0;
     }
     const fr_equality how = {.components = checker->components, .sees_unlisted = true};
-    return !fr_structs_equal(how, (fr_shapes){known->members, NULL, known->member_count}, old,
-                             next);
+    return !fr_structs_equal(how, fr_class_shapes(known), old, next);
 }
 
 /* NULL if there is none. */

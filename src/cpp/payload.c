@@ -98,8 +98,7 @@ static fr_result put_array(fr_writer *writer, const fr_shape_ *shape, places at)
 fr_result fr_payload_save(void *context, const void *value, fr_writer *writer) {
     const fr_class *self = fr_class_successor(context);
     return self->member_count > 0
-               ? put_members(writer, (fr_shapes){self->members, NULL, self->member_count},
-                             (places){(char *)value, .count = 1})
+               ? put_members(writer, fr_class_shapes(self), (places){(char *)value, .count = 1})
                : fr_class_raise_lost_members(context);
 }
 
@@ -349,9 +348,7 @@ fr_result fr_payload_load_members(const fr_class *self, void *value, const void 
                                   bool skip_unknown) {
     unread in = {bytes, size, "(any)", .skips = skip_unknown};
     const fr_result result =
-        size > 0 ? get_members(&in, (fr_shapes){self->members, NULL, self->member_count},
-                               (places){value, .count = 1})
-                 : FR_OK;
+        size > 0 ? get_members(&in, fr_class_shapes(self), (places){value, .count = 1}) : FR_OK;
     return result == FR_OK && in.size > 0 ? cut_short(&in) : result;
 }
 

@@ -103,6 +103,6 @@ static bool find_in_shape(fr_owned_side sides[2], const fr_shape_ *shape, pair v
 }
 
 bool fr_owned_find_difference(const fr_class *known, fr_owned_side sides[2], fr_text path) {
-    return find_in_members(sides, (fr_shapes){known->members, NULL, known->member_count},
-                           (pair){{sides[0].value, sides[1].value}}, path);
+    return find_in_members(sides, fr_class_shapes(known), (pair){{sides[0].value, sides[1].value}},
+                           path);
 }

@@ -296,7 +296,7 @@ fr_shapes fr_shapes_of(fr_type type) {
     const fr_class *known = entry != NULL ? fr_class_of(entry) : NULL;
     const fr_declaration_ *declared = entry != NULL ? entry->declared : NULL;
     if (known != NULL && known->member_count > 0) {
-        return (fr_shapes){known->members, NULL, known->member_count};
+        return fr_class_shapes(known);
     }
     return declared != NULL && declared->fields != NULL
                ? (fr_shapes){NULL, declared->fields, declared->count}

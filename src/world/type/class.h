@@ -87,6 +87,10 @@ typedef struct fr_shapes {
 
 fr_shapes fr_shapes_of(fr_type type);
 
+static inline fr_shapes fr_class_shapes(const fr_class *known) {
+    return (fr_shapes){known->members, NULL, known->member_count};
+}
+
 static inline fr_shape_ fr_shape_at(fr_shapes all, size_t index) {
     return all.fields != NULL ? (fr_shape_){.field = all.fields[index]} : all.members[index];
 }
