@@ -2,7 +2,7 @@
 
 #include "stores/hierarchy/parents.h"
 #include "stores/hierarchy/propagation.h"
-#include "world/change/change.h"
+#include "world/change/apply.h"
 
 /* ---- Snapshots ---- */
 
@@ -438,5 +438,5 @@ fr_result fr_links_read(const fr_store *store, const fr_section *section, fr_loa
 void fr_links_after_return(fr_store *store, const fr_store_image *image, const fr_save *part) {
     (void)part;
     const fr_entity_array *orphans = &((const fr_link_image *)image)->orphans;
-    fr_change_destroy_many(store->world, orphans->items, orphans->count);
+    fr_destroys_apply(store->world, orphans->items, orphans->count);
 }

@@ -1,7 +1,5 @@
 #include "world/change/change.h"
 
-#include "world/change/prefetch.h"
-
 void fr_place_value(const fr_world *world, const fr_component *component, char *cell, char *old,
                     const void *value) {
     if (old != NULL) {
@@ -119,25 +117,4 @@ void fr_change_destroy(fr_world *world, fr_entity entity) {
     }
     fr_destroy_alone(world, entity, stores);
     fr_destroy_end(world, before);
-}
-
-void fr_change_destroy_many(fr_world *world, const fr_entity *entities, size_t count) {
-    for (size_t i = 0; i < count && i < FR_RECORDS_AHEAD; i++) {
-        fr_prefetch_record(world->entities, entities[i]);
-    }
-    uint32_t previous = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (i + FR_RECORDS_AHEAD < count) {
-            fr_prefetch_record(world->entities, entities[i + FR_RECORDS_AHEAD]);
-        }
-        if (i + FR_ROWS_AHEAD < count) {
-            const uint32_t location = fr_location_of(world->entities, entities[i + FR_ROWS_AHEAD]);
-            if (fr_row_is_scattered(location, &previous)) {
-                fr_prefetch_row(world->components, location);
-            }
-        }
-        if (!fr_try_destroy(world, entities[i])) {
-            fr_change_destroy(world, entities[i]);
-        }
-    }
 }

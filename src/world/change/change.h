@@ -193,7 +193,6 @@ fr_result fr_change_add(fr_world *world, fr_entity entity, const fr_value *value
 fr_result fr_change_remove(fr_world *world, fr_entity entity, fr_type type);
 /* With its dependants, which go first. A dead entity is passed over. */
 void fr_change_destroy(fr_world *world, fr_entity entity);
-void fr_change_destroy_many(fr_world *world, const fr_entity *entities, size_t count);
 
 /* ---- The forms that may decline ---- */
 

@@ -1,11 +1,7 @@
 #include "world/change/recorder.h"
 
-#include "world/change/change.h"
-#include "world/change/command_types.h"
-#include "world/change/prefetch.h"
+#include "world/change/apply.h"
 
-/* Commands mostly lie one after another, but the hardware cannot see that through their links. */
-#define READ_AHEAD 1024
 #define GATHERED_DESTROYS (FR_STRESS ? 20U : 512U)
 
 typedef struct destroy_list {
@@ -90,91 +86,11 @@ void fr_record_dying(const fr_recorder *recorder, const fr_scope *scope, const f
     }
 }
 
-static FR_COLD void drop(fr_world *world, const fr_command *command, fr_result result) {
-    fr_set_error(result, "the recorded change was dropped: %s", fr_last_error_message());
-    fr_scope *scope = fr_scope_of(world->env);
-    const uint64_t author = scope->caller.author;
-    scope->caller.author = (uint64_t)command->system << FR_SERIAL_BITS;
-    fr_world_report(world, fr_command_kind(command)->call, result);
-    scope->caller.author = author;
-    fr_command_discard(world, command);
-}
-
-/* Most commands add or remove one type along an edge that is known. */
-FR_INLINE bool try_apply(fr_world *world, const fr_command *command) {
-    const bool adds = command->type == &fr_add_command;
-    if ((!adds && command->type != &fr_remove_command) || command->value_count != 1 ||
-        fr_unwatched_sparse(world, command->values->type) != NULL) {
-        return false;
-    }
-    return adds ? fr_try_add(world, command->entity, command->values, 1)
-                : fr_try_remove(world, command->entity, command->values->type);
-}
-
-static FR_NOINLINE void apply(fr_world *world, fr_command *command) {
-    /* It was alive when the change was recorded, and the change could as well have come first. */
-    if (FR_UNLIKELY(command->entity != FR_NO_ENTITY &&
-                    !fr_is_alive(world->entities, command->entity))) {
-        fr_command_discard(world, command);
-        return;
-    }
-    do {
-        const fr_result result = command->type->apply(world, command);
-        if (FR_UNLIKELY(result != FR_OK)) {
-            drop(world, command, result);
-        }
-    } while (command->type == &fr_spawn_list_command && !fr_spawn_list_is_done(command));
-    fr_command_finish(world, command);
-}
-
-/* Both give the next command. */
-FR_INLINE const fr_link *prefetch_record(const fr_world *world, const fr_link *link) {
-    if (link == NULL) {
-        return NULL;
-    }
-    fr_prefetch_near(link, READ_AHEAD);
-    fr_prefetch_record(world->entities, ((const fr_command *)link)->entity);
-    return link->next;
-}
-
-FR_INLINE const fr_link *prefetch_row(const fr_world *world, const fr_link *link,
-                                      uint32_t *previous) {
-    if (link == NULL) {
-        return NULL;
-    }
-    const fr_command *command = (const fr_command *)link;
-    const uint32_t location = fr_location_of(world->entities, command->entity);
-    if (fr_row_is_scattered(location, previous) && command->value_count > 0) {
-        const fr_component *component = fr_component_of(world->components, command->values->type);
-        if (component != NULL && !component->sparse) {
-            fr_prefetch_row(world->components, location);
-        }
-    }
-    return link->next;
-}
-
 void fr_recorder_apply_changes(fr_recorder *recorder) {
-    fr_world *world = recorder->world;
     fr_entries entries = {0};
     fr_journal_collect(&recorder->changes, &entries);
-    fr_link *link = fr_entries_sort(&entries);
-    const fr_link *records = link;
-    const fr_link *rows = link;
-    uint32_t previous = 0;
-    for (uint32_t i = 0; i < FR_RECORDS_AHEAD && records != NULL; i++) {
-        records = prefetch_record(world, records);
-        rows = i < FR_ROWS_AHEAD ? rows->next : rows;
-    }
-    for (; link != NULL; link = link->next) {
-        records = prefetch_record(world, records);
-        rows = prefetch_row(world, rows, &previous);
-        recorder->applying = link;
-        if (!try_apply(world, (const fr_command *)link)) {
-            apply(world, (fr_command *)link);
-        }
-    }
-    recorder->applying = NULL;
-    fr_arena_clear(&entries.arena, &world->env->blocks);
+    fr_commands_apply(recorder->world, fr_entries_sort(&entries), &recorder->applying);
+    fr_arena_clear(&entries.arena, &recorder->world->env->blocks);
 }
 
 /* Gathers the lists, which may be short, so that what the next destroys need can be fetched. */
@@ -188,12 +104,12 @@ void fr_recorder_apply_destroys(fr_recorder *recorder) {
         for (size_t i = 0; i < list->count; i++) {
             gathered[count++] = list->entities[i];
             if (count == GATHERED_DESTROYS) {
-                fr_change_destroy_many(recorder->world, gathered, count);
+                fr_destroys_apply(recorder->world, gathered, count);
                 count = 0;
             }
         }
     }
-    fr_change_destroy_many(recorder->world, gathered, count);
+    fr_destroys_apply(recorder->world, gathered, count);
     fr_arena_clear(&entries.arena, &recorder->world->env->blocks);
 }
 

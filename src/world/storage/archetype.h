@@ -52,6 +52,7 @@ typedef struct fr_archetype {
     uint32_t planned;       /* rows that the batch of changes numbered `planned_in` will add */
     uint64_t watched_at;
     uint64_t planned_in;
+    uint32_t destination; /* its last place in a batch's list of that name: see departures.h */
 
     FR_ARRAY_OF(uint32_t) blocks;     /* their ids, in order of row */
     FR_ARRAY_OF(uint16_t) move_ticks; /* by position, if kept: see world/storage/stamps.h */

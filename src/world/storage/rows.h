@@ -66,12 +66,19 @@ FR_INLINE void fr_move_cell_value(const fr_component_manager *manager, const fr_
     }
 }
 
-FR_INLINE void fr_rows_fill_hole(const fr_component_manager *manager, const fr_archetype *archetype,
-                                 fr_row hole, uint32_t location, fr_row last, bool by_hooks) {
-    const fr_entity moved = *fr_handles(last);
+/* Gives the hole, which is at that location, to the entity of another row. */
+FR_INLINE void fr_rows_move_handle(const fr_component_manager *manager,
+                                   const fr_archetype *archetype, fr_row hole, uint32_t location,
+                                   fr_row from) {
+    const fr_entity moved = *fr_handles(from);
     fr_record_set_location(fr_record_at(manager->entities, fr_index_of(moved)), location);
     fr_stamp_row(manager, archetype, hole, location);
     *fr_handles(hole) = moved;
+}
+
+FR_INLINE void fr_rows_fill_hole(const fr_component_manager *manager, const fr_archetype *archetype,
+                                 fr_row hole, uint32_t location, fr_row last, bool by_hooks) {
+    fr_rows_move_handle(manager, archetype, hole, location, last);
     const fr_column *end = archetype->columns + archetype->type_count;
     for (const fr_column *column = archetype->columns + 1; column <= end; column++) {
         const size_t size = column->size;
