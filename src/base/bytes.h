@@ -103,6 +103,12 @@ FR_INLINE void fr_prefetch(uintptr_t address, size_t size) {
     }
 }
 
+FR_INLINE void fr_prefetch_to_write(uintptr_t address, size_t size) {
+    for (size_t at = 0; at < size; at += FR_CACHE_LINE) {
+        FR_PREFETCH_TO_WRITE((const char *)(address + at)); /* NOLINT(performance-no-int-to-ptr) */
+    }
+}
+
 FR_INLINE void fr_prefetch_for_later(uintptr_t address, size_t size) {
     for (size_t at = 0; at < size; at += FR_CACHE_LINE) {
         FR_PREFETCH_FOR_LATER((const char *)(address + at)); /* NOLINT(performance-no-int-to-ptr) */

@@ -50,7 +50,13 @@
 #define FR_COLD __attribute__((cold, noinline))
 /* The address need not be valid. */
 #define FR_PREFETCH(address) __builtin_prefetch(address)
+/* Also takes the line from other cores that have read it. On x86-64 the builtin does that only with
+ * a flag, which a game that compiles these sources itself would not know of. */
+#if defined(__x86_64__)
+#define FR_PREFETCH_TO_WRITE(address) __asm__ volatile("prefetchw (%0)" : : "r"(address))
+#else
 #define FR_PREFETCH_TO_WRITE(address) __builtin_prefetch(address, 1)
+#endif
 /* Into an outer cache, which can wait for more lines at once than the nearest. */
 #define FR_PREFETCH_FOR_LATER(address) __builtin_prefetch(address, 0, 1)
 #define FR_UNROLLED _Pragma("GCC unroll 8")

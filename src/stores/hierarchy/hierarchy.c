@@ -47,7 +47,7 @@ static void fetch_tree(const fr_hierarchy *hierarchy, fr_node_id root) {
     for (fr_node_id id = root; id != 0 && count < FETCHED_NODES;
          id = fr_hierarchy_next(hierarchy, root, id)) {
         ids[count++] = id;
-        FR_PREFETCH(fr_record_at(world->entities, id - 1));
+        FR_PREFETCH_TO_WRITE(fr_record_at(world->entities, id - 1));
         FR_PREFETCH(&hierarchy->first_destroyed.items[id]);
         FR_PREFETCH(&hierarchy->group_versions.items[id / FR_LINK_GROUP_NODES]);
     }

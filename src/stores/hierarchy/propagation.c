@@ -88,9 +88,11 @@ void fr_propagations_fetch(const fr_hierarchy *hierarchy, fr_node_id id) {
         const fr_node_order *order = &hierarchy->propagations.items[i].order;
         const uint32_t position = fr_node_order_position(order, id);
         if (position != 0) {
-            fr_prefetch((uintptr_t)&order->entries.items[position], (size_t)4 * FR_CACHE_LINE);
-            FR_PREFETCH(&order->parents.items[position]);
-            FR_PREFETCH(&order->sizes.items[position]);
+            FR_PREFETCH_TO_WRITE(&order->positions.items[id]);
+            fr_prefetch_to_write((uintptr_t)&order->entries.items[position],
+                                 (size_t)4 * FR_CACHE_LINE);
+            FR_PREFETCH_TO_WRITE(&order->parents.items[position]);
+            FR_PREFETCH_TO_WRITE(&order->sizes.items[position]);
         }
     }
 }

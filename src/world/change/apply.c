@@ -85,7 +85,7 @@ FR_INLINE const fr_link *prefetch_record(const fr_world *world, const fr_link *l
         return NULL;
     }
     fr_prefetch_near(link, READ_AHEAD);
-    fr_prefetch_record(world->entities, ((const fr_command *)link)->entity);
+    fr_prefetch_record_to_write(world->entities, ((const fr_command *)link)->entity);
     return link->next;
 }
 
@@ -173,7 +173,7 @@ static size_t destroy_singly(fr_world *world, const fr_entity *entities, size_t 
     uint32_t previous = 0;
     for (size_t i = 0; i < end; i++) {
         if (i + FR_RECORDS_AHEAD < count) {
-            fr_prefetch_record(world->entities, entities[i + FR_RECORDS_AHEAD]);
+            fr_prefetch_record_to_write(world->entities, entities[i + FR_RECORDS_AHEAD]);
         }
         if (i + FR_ROWS_AHEAD < count) {
             const uint32_t location = fr_location_of(world->entities, entities[i + FR_ROWS_AHEAD]);
@@ -198,7 +198,7 @@ static size_t destroy_batch(fr_world *world, const fr_entity *entities, size_t c
     fr_departures_begin(&batch, source);
     for (size_t i = 0; i < count; i++) {
         if (i + FR_RECORDS_AHEAD < count) {
-            fr_prefetch_record(world->entities, entities[i + FR_RECORDS_AHEAD]);
+            fr_prefetch_record_to_write(world->entities, entities[i + FR_RECORDS_AHEAD]);
         }
         const uint32_t location = fr_location_of(world->entities, entities[i]);
         if (fr_archetype_at(components, location) != source ||
@@ -216,7 +216,7 @@ static size_t destroy_batch(fr_world *world, const fr_entity *entities, size_t c
 
 void fr_destroys_apply(fr_world *world, const fr_entity *entities, size_t count) {
     for (size_t i = 0; i < count && i < FR_RECORDS_AHEAD; i++) {
-        fr_prefetch_record(world->entities, entities[i]);
+        fr_prefetch_record_to_write(world->entities, entities[i]);
     }
     for (size_t done = 0; done < count;) {
         const size_t left = count - done;

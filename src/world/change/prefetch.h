@@ -24,12 +24,12 @@ FR_INLINE void fr_prefetch_row(const fr_component_manager *components, uint32_t 
         const size_t size = column->size;
         if (size > 0) {
             /* Its ends may lie in two lines, however small it is. */
-            fr_prefetch(first, 1);
-            fr_prefetch(first + size - 1, 1);
+            fr_prefetch_to_write(first, 1);
+            fr_prefetch_to_write(first + size - 1, 1);
         }
         if (FR_UNLIKELY(size > FR_CACHE_LINE)) {
-            fr_prefetch(first + FR_CACHE_LINE,
-                        fr_min(size, (size_t)4 * FR_CACHE_LINE) - FR_CACHE_LINE);
+            fr_prefetch_to_write(first + FR_CACHE_LINE,
+                                 fr_min(size, (size_t)4 * FR_CACHE_LINE) - FR_CACHE_LINE);
         }
     }
 }

@@ -202,7 +202,11 @@ void fr_entities_peek_many(const fr_entity_manager *entities, size_t skipped, fr
                            size_t count) {
     const size_t free_count = fr_entities_free_count(entities);
     const size_t reused = fr_min(count, free_count - fr_min(skipped, free_count));
+    const uint64_t ahead = fr_entities_free_begin(entities) + skipped + FR_RECORDS_AHEAD;
     for (size_t i = 0; i < reused; i++) {
+        if (i + FR_RECORDS_AHEAD < reused) {
+            fr_prefetch_record_to_write(entities, *fr_free_slot_at(entities, ahead + i));
+        }
         handles[i] = fr_entities_peek(entities, skipped + i);
     }
     const fr_entity first_fresh = reused < count ? fr_entities_peek(entities, skipped + reused) : 0;

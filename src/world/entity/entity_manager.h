@@ -119,6 +119,11 @@ FR_INLINE void fr_prefetch_record(const fr_entity_manager *entities, fr_entity e
     fr_prefetch((uintptr_t)entities->tables.records + fr_index_of(entity) * sizeof(fr_record), 1);
 }
 
+FR_INLINE void fr_prefetch_record_to_write(const fr_entity_manager *entities, fr_entity entity) {
+    fr_prefetch_to_write(
+        (uintptr_t)entities->tables.records + fr_index_of(entity) * sizeof(fr_record), 1);
+}
+
 static inline fr_entity fr_entity_at(const fr_entity_manager *entities, uint32_t index) {
     return (fr_entity)fr_record_at(entities, index)->generation << 32 | index;
 }

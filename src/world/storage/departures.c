@@ -1,9 +1,8 @@
 #include "world/storage/departures.h"
 
-/* The processor looks ahead over narrow values by itself. Wide ones are fetched so many rows early.
- */
+/* Values are fetched so many rows ahead, or half as many if they are wide. */
+#define ROWS_AHEAD (FR_STRESS ? 2 : 16)
 #define WIDE_BYTES 32U
-#define ROWS_AHEAD (FR_STRESS ? 1 : 8)
 
 /* In the batch's order, as a row that fills a hole may leave later. */
 FR_INLINE void copy_column(const fr_departures *batch, const fr_column *column, size_t size) {
@@ -14,14 +13,17 @@ FR_INLINE void copy_column(const fr_departures *batch, const fr_column *column, 
         new_columns[i] = kept != NULL ? destination->chunk + kept->offset : NULL;
     }
     const size_t offset = column->offset;
+    const ptrdiff_t ahead = size > WIDE_BYTES ? ROWS_AHEAD / 2 : ROWS_AHEAD;
     const char *filler = fr_cell(batch->first_filler, column);
     const fr_departure *end = batch->items + batch->count;
     for (const fr_departure *row = batch->items; row < end; row++, filler -= size) {
-        if (size > WIDE_BYTES && end - row > ROWS_AHEAD) {
-            const char *later = row[ROWS_AHEAD].chunk + offset + row[ROWS_AHEAD].index * size;
-            FR_PREFETCH(later);
-            FR_PREFETCH(later + size / 2);
-            FR_PREFETCH(later + size - 1);
+        if (end - row > ahead) {
+            const char *later = row[ahead].chunk + offset + row[ahead].index * size;
+            FR_PREFETCH_TO_WRITE(later);
+            if (size > WIDE_BYTES) {
+                FR_PREFETCH_TO_WRITE(later + size / 2);
+                FR_PREFETCH_TO_WRITE(later + size - 1);
+            }
         }
         char *cell = row->chunk + offset + row->index * size;
         char *new_column = new_columns[row->destination];
