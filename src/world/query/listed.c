@@ -15,15 +15,23 @@ const fr_match *fr_listed_find_match(const fr_query *query, const fr_archetype *
     return match;
 }
 
-FR_INLINE void prefetch_values(const fr_query *query, const fr_listed_row *row) {
-    for (uint32_t i = 0; row->match != NULL && i < query->access_count; i++) {
-        const fr_column *column = row->match->columns[i].column;
-        if (column != NULL) {
+/* For rows that have one match. */
+FR_INLINE void prefetch_values(const fr_query *query, const fr_listed_row *rows, size_t count) {
+    for (uint32_t i = 0; rows->match != NULL && i < query->access_count; i++) {
+        const fr_column *column = rows->match->columns[i].column;
+        for (const fr_listed_row *row = rows; column != NULL && row < rows + count; row++) {
             fr_prefetch((uintptr_t)fr_cell((fr_row){row->chunk, row->index}, column), 1);
         }
     }
 }
 
+FR_INLINE const fr_match *match_or_null(const fr_query *query, const fr_archetype *archetype) {
+    return FR_LIKELY(archetype != query->components->root) ? fr_listed_match(query, archetype)
+                                                           : NULL;
+}
+
+/* Each step has a loop of its own, as the processor cannot look far ahead along a chain of loads.
+ */
 void fr_listed_locate(const fr_query *restrict query, const fr_entity *list, size_t count,
                       fr_listed_row *restrict rows) {
     const fr_entity_manager *entities = query->components->entities;
@@ -32,17 +40,28 @@ void fr_listed_locate(const fr_query *restrict query, const fr_entity *list, siz
     for (size_t i = 0; large && i < count; i++) {
         fr_prefetch_record(entities, list[i]);
     }
+    const fr_archetype *archetypes[FR_LOCATED_AT_ONCE + 1];
+    const fr_archetype *first = fr_block_at(&blocks, fr_location_of(entities, *list))->archetype;
+    const fr_match *first_match = match_or_null(query, first);
+    uintptr_t mixed = 0;
     for (size_t i = 0; i < count; i++) {
         const uint32_t location = fr_location_of(entities, list[i]);
         const fr_block *block = fr_block_at(&blocks, location);
         const fr_row row = fr_row_in(block, location);
-        rows[i] = (fr_listed_row){FR_LIKELY(fr_location_has_row(location))
-                                      ? fr_listed_match(query, block->archetype)
-                                      : NULL,
-                                  row.chunk, (uint32_t)row.index, fr_position_in(block, location)};
-        if (large) {
-            prefetch_values(query, &rows[i]);
-        }
+        rows[i] = (fr_listed_row){first_match, row.chunk, (uint32_t)row.index,
+                                  fr_position_in(block, location)};
+        archetypes[i] = block->archetype;
+        mixed |= (uintptr_t)block->archetype ^ (uintptr_t)first;
+    }
+    if (mixed == 0) {
+        prefetch_values(query, rows, large ? count : 0);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        rows[i].match = match_or_null(query, archetypes[i]);
+    }
+    for (size_t i = 0; large && i < count; i++) {
+        prefetch_values(query, &rows[i], 1);
     }
 }
 
