@@ -52,7 +52,8 @@ typedef struct fr_free_mark {
 typedef struct fr_store_type {
     /* ---- Entities. Only for a store whose bit is in fr_world.entity_stores. ---- */
 
-    /* Whether destroying the entity concerns this store. */
+    /* Whether destroying the entity concerns this store. It may read no row, as a batch of
+     * departures may be under way. */
     bool (*holds)(const fr_store *store, fr_entity entity);
     /* An entity's dependants are cloned and destroyed with it. */
     bool (*list_dependants)(const fr_store *store, fr_entity entity, fr_entity_array *list);

@@ -34,7 +34,7 @@ FR_INLINE bool try_apply(fr_world *world, const fr_command *command) {
                 : fr_try_remove(world, command->entity, command->values->type);
 }
 
-/* The same, where the row leaves the batch's archetype and nothing has to hear of it. */
+/* The same, where the row leaves the batch's archetype and only change filters watch. */
 FR_INLINE bool try_batch(fr_world *world, fr_departures *batch, const fr_command *command) {
     fr_component_manager *components = world->components;
     /* Adds and removes may alternate at random, so no branch tells them apart. */
@@ -54,9 +54,9 @@ FR_INLINE bool try_batch(fr_world *world, fr_departures *batch, const fr_command
          (removes || fr_serve_filters(world, edge, watchers, command->entity) != 0))) {
         return false;
     }
-    if (command->values->data != NULL) {
+    if (edge->types->component->size > 0 && !removes) {
         const fr_column *column = edge->types->to;
-        fr_copy_value(fr_cell(edge->target->end, column), command->values->data, column->size);
+        fr_set_value(fr_cell(edge->target->end, column), command->values->data, column->size);
     }
     fr_departures_add(components, batch, location, edge->target);
     fr_rows_append(components, edge->target, &command->entity, 1);

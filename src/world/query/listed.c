@@ -30,8 +30,7 @@ FR_INLINE const fr_match *match_or_null(const fr_query *query, const fr_archetyp
                                                            : NULL;
 }
 
-/* Each step has a loop of its own, as the processor cannot look far ahead along a chain of loads.
- */
+/* Each step has its own loop, as the processor cannot look far ahead along a chain of loads. */
 void fr_listed_locate(const fr_query *restrict query, const fr_entity *list, size_t count,
                       fr_listed_row *restrict rows) {
     const fr_entity_manager *entities = query->components->entities;

@@ -80,8 +80,8 @@ typedef struct fr_listed_row {
 
 #define FR_LOCATED_AT_ONCE (FR_STRESS ? 3U : 64U)
 
-/* Finds from one row to one more than that many, so that the waits for memory overlap. In a large
- * world it also has the query's values fetched. */
+/* Finds many rows at once, so that the waits for memory overlap. In a large world it also has the
+ * query's values fetched. `count` is from 1 to FR_LOCATED_AT_ONCE + 1. */
 void fr_listed_locate(const fr_query *query, const fr_entity *list, size_t count,
                       fr_listed_row *rows);
 

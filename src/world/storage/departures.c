@@ -14,9 +14,10 @@ FR_INLINE void copy_column(const fr_departures *batch, const fr_column *column, 
     }
     const size_t offset = column->offset;
     const ptrdiff_t ahead = size > WIDE_BYTES ? ROWS_AHEAD / 2 : ROWS_AHEAD;
-    const char *filler = fr_cell(batch->first_filler, column);
+    const char *filler = fr_cell(batch->first_filler, column) + size;
     const fr_departure *end = batch->items + batch->count;
-    for (const fr_departure *row = batch->items; row < end; row++, filler -= size) {
+    for (const fr_departure *row = batch->items; row < end; row++) {
+        filler -= size;
         if (end - row > ahead) {
             const char *later = row[ahead].chunk + offset + row[ahead].index * size;
             FR_PREFETCH_TO_WRITE(later);

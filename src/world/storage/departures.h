@@ -36,7 +36,8 @@ typedef struct fr_departures {
     uint32_t count;
 } fr_departures;
 
-/* No row may be added if the source has a column with a `move` hook. */
+/* Values are copied byte for byte, so the batch must stay empty if the source has a `move` hook.
+ * Its edges and its exit are then watched. */
 FR_INLINE void fr_departures_begin(fr_departures *batch, fr_archetype *source) {
     batch->source = source;
     const bool has_rows = source->count > 0;
@@ -46,8 +47,9 @@ FR_INLINE void fr_departures_begin(fr_departures *batch, fr_archetype *source) {
     batch->count = 0;
 }
 
-/* Whether the batch can take one more row, which goes to the end of `target`. That has room for it,
- * and is the root for a row that is destroyed. */
+/* Lists the end of `target` as a destination, and gives whether the batch can take a row that goes
+ * there. The target has room, and is the root for a row that is destroyed. Comparing chunks also
+ * shows a `destination` that an earlier batch left. */
 FR_INLINE bool fr_departures_admit(fr_departures *batch, fr_archetype *target) {
     if (FR_UNLIKELY(target->destination >= batch->destination_count ||
                     batch->destinations[target->destination].chunk != target->end.chunk)) {

@@ -475,6 +475,37 @@ void indexes_and_relations_use_the_members(void ** /*state*/) {
     assert_false(world.alive(member));
 }
 
+struct Texture {
+    uint64_t id = 1;
+    ~Texture() {
+        id = 0;
+    }
+};
+
+// The game's hooks replace the class's, so a value that is left out is all zeroes.
+void a_recorded_add_without_a_value_leaves_no_old_bytes(void ** /*state*/) {
+    fr::world world(quiet());
+    fr_component_desc desc{};
+    desc.type = fr::id<Texture>();
+    desc.destroy = [](void * /*context*/, void * /*value*/) {};
+    assert_ok(fr_component_register(world, &desc));
+    std::array<fr::entity, 50> entities{};
+    for (fr::entity &entity : entities) {
+        entity = world.create(Velocity{});
+        assert_ok(world.add(entity, Texture{}));
+    }
+    for (const fr::entity entity : entities) {
+        assert_ok(fr_entity_remove(world, entity, desc.type));
+    }
+    const fr_value none = {desc.type, nullptr};
+    world.each([&](fr::entity entity, const Velocity & /*velocity*/) {
+        fr_entity_add(world, entity, &none, 1);
+    });
+    for (const fr::entity entity : entities) {
+        assert_int_equal(world.get<Texture>(entity)->id, 0);
+    }
+}
+
 } // namespace
 
 int test_types() {
@@ -493,6 +524,7 @@ int test_types() {
         TEST(a_save_opens_after_the_members_change),
         TEST(damaged_members_load_or_are_refused),
         TEST(indexes_and_relations_use_the_members),
+        TEST(a_recorded_add_without_a_value_leaves_no_old_bytes),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
