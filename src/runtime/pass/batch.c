@@ -47,14 +47,17 @@ static bool reserve_layout(fr_batch *batch, fr_batch_places *places) {
 /* Lists the archetypes and counts their matches. Leaves in `order` the archetype of each match. */
 static void list_archetypes(fr_batch *batch, const fr_batch_places *places) {
     for (uint32_t i = 0; i < batch->pass_count; i++) {
+        const bool filters = (batch->passes[i].query->uses & FR_USE_FILTER) != 0;
         FR_EACH_MATCH (match, batch->passes[i].query) {
             const fr_archetype *archetype = match->archetype;
             uint32_t *place = &places->items[archetype->id];
             if (*place >= batch->archetypes.count ||
                 batch->archetypes.items[*place].archetype != archetype) {
                 *place = (uint32_t)batch->archetypes.count++;
-                batch->archetypes.items[*place] = (fr_batch_archetype){.archetype = archetype};
+                batch->archetypes.items[*place] =
+                    (fr_batch_archetype){archetype, .id = archetype->id, .only_filters = true};
             }
+            batch->archetypes.items[*place].only_filters &= filters;
             batch->archetypes.items[*place].match_count++;
             batch->order.items[batch->order.count++] = *place;
         }

@@ -82,6 +82,36 @@ static FR_NOINLINE size_t try_call_alone(fr_runner *runner, const fr_batch *batc
     return fr_min(end, after) - begin;
 }
 
+/* Whether none of the passes can get a row of it. Then none of them writes there either. */
+static bool is_unchanged(const fr_batch *batch, const fr_batch_archetype *matched) {
+    if (!matched->only_filters) {
+        return false;
+    }
+    const uint64_t written =
+        fr_stamp_tree_read(&batch->passes[0].query->components->written, matched->id);
+    const fr_batch_match *match = &batch->matches.items[matched->first_match];
+    for (const fr_batch_match *last = match + matched->match_count; match < last; match++) {
+        const uint64_t since = batch->passes[match->pass].pass->look.since;
+        if (since == 0 || written > since) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The first archetype from that one on that may have changed. NULL if there is none before the
+ * slice `end`. */
+static FR_NOINLINE const fr_batch_archetype *
+skip_unchanged(const fr_batch *batch, const fr_batch_archetype *matched, size_t end) {
+    const fr_batch_archetype *last = batch->archetypes.items + batch->archetypes.count;
+    for (; matched < last && matched->first_slice < end; matched++) {
+        if (!is_unchanged(batch, matched)) {
+            return matched;
+        }
+    }
+    return NULL;
+}
+
 static void run_rows(const fr_batch *batch, size_t begin, size_t end, uint32_t thread) {
     fr_env *env = batch->passes[0].query->env;
     const fr_batch_archetype *first = archetype_of(batch, begin);
@@ -92,6 +122,17 @@ static void run_rows(const fr_batch *batch, size_t begin, size_t end, uint32_t t
     fr_lookahead_forget(&ahead);
     for (size_t slice = begin; slice < end; slice++) {
         const fr_batch_archetype *matched = next.matched;
+        if (FR_UNLIKELY(matched->only_filters)) {
+            matched = skip_unchanged(batch, matched, end);
+            if (matched == NULL) {
+                break;
+            }
+            if (matched != next.matched) {
+                slice = matched->first_slice;
+                next = first_slice_of(matched);
+                fr_lookahead_forget(&ahead);
+            }
+        }
         const fr_span span = next.rows.count > 0 ? next.rows : rows_at(matched, 0);
         const bool shared = env->thread_count > 1 && span.count < matched->count;
         runner.view.private_[FR_VIEW_ARCHETYPE] = (uintptr_t)matched->archetype;
@@ -119,7 +160,7 @@ static void run_rows(const fr_batch *batch, size_t begin, size_t end, uint32_t t
             runner.view.private_[FR_VIEW_MATCH] = (uintptr_t)match->match;
             if (FR_LIKELY(fr_runner_is_plain(&runner, pass))) {
                 fr_runner_call(&runner, pass, (size_t)match->offset + span.position);
-            } else {
+            } else if (fr_pass_may_take(pass, matched->archetype)) {
                 call_selected(&runner, pass, matched, match->offset);
             }
         }

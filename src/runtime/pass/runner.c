@@ -82,10 +82,12 @@ static size_t run_all_selected(fr_runner *runner, const fr_pass *pass) {
     FR_EACH_MATCH (match, pass->query) {
         slices.end = match->archetype->count;
         slices.view_rows = fr_view_rows(match->archetype, fr_view_limit(pass->query));
-        fr_view_enter(&runner->view, match);
-        fr_selection_enter(&selection, match);
-        slices.position = fr_selection_seek(&selection, 0, slices.end);
-        call_runs(runner, pass, &selection, &slices);
+        if (fr_pass_may_take(pass, match->archetype)) {
+            fr_view_enter(&runner->view, match);
+            fr_selection_enter(&selection, match);
+            slices.position = fr_selection_seek(&selection, 0, slices.end);
+            call_runs(runner, pass, &selection, &slices);
+        }
         slices.offset += slices.end;
         slices.first += fr_view_count(match->archetype, slices.view_rows);
     }

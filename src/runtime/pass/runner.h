@@ -32,6 +32,12 @@ static inline size_t fr_pass_load(const fr_pass *pass, size_t rows) {
     return pass->list != NULL ? rows : fr_query_load(pass->query, rows);
 }
 
+/* False if it has change filters, and nothing was written in the archetype. */
+static inline bool fr_pass_may_take(const fr_pass *pass, const fr_archetype *archetype) {
+    return pass->look.since == 0 ||
+           fr_archetype_changed(pass->query->components, archetype, pass->look.since);
+}
+
 typedef struct fr_runner {
     fr_view view;
     fr_scope *scope;
