@@ -194,6 +194,9 @@ static fr_result peek(fr_call *call, const fr_query *query, fr_view *view) {
 static size_t collect(fr_view view, fr_entity *entities, size_t capacity, size_t enough) {
     size_t count = 0;
     const bool selects = fr_view_selects(&view);
+    if (!selects && capacity == 0) {
+        return fr_matches_rows(fr_view_query(&view));
+    }
     fr_selection selection;
     if (selects) {
         fr_selection_start(&selection, &view);

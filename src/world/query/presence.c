@@ -2,6 +2,8 @@
 
 /* Listing a holder costs about as much as testing this many rows. */
 #define ROWS_PER_HOLDER (FR_STRESS ? 2U : 32U)
+/* A list of exclusions spares only the tests, and a run that stops early needs few of those. */
+#define ROWS_PER_EXCLUSION (FR_STRESS ? 3U : 128U)
 
 /* ---- Clauses ---- */
 
@@ -182,7 +184,7 @@ static void sort_keys(uint64_t *keys, size_t count) {
     }
 }
 
-/* The list has room for all of the clause's holders. */
+/* The list has room for all of the clause's holders. If that is negated, they all fail. */
 static void list_rows(const fr_query *query, const fr_clause *source) {
     fr_presence *presence = query->presence;
     const fr_component_manager *components = query->components;
@@ -200,7 +202,8 @@ static void list_rows(const fr_query *query, const fr_clause *source) {
             match = fr_matches_find(query, archetype);
             open = fr_presence_open_clauses(presence, archetype);
         }
-        if (match != NULL && fr_presence_test(presence, open, &entity, 1) != 0) {
+        if (match != NULL &&
+            (source->negated || fr_presence_test(presence, open, &entity, 1) != 0)) {
             const uint64_t key = fr_row_key(query, match, fr_position_in(block, location));
             presence->rows.items[presence->rows.count++] = key;
             sorted = sorted && key >= last;
@@ -212,21 +215,32 @@ static void list_rows(const fr_query *query, const fr_clause *source) {
     }
 }
 
+static bool only_excludes(const fr_presence *presence) {
+    bool excludes = true;
+    for (uint32_t i = 0; i < presence->clause_count; i++) {
+        excludes = excludes && presence->clauses[i].negated;
+    }
+    return excludes;
+}
+
 static void survey(const fr_query *query) {
     fr_presence *presence = query->presence;
     fr_memory *memory = &query->env->memory;
     const size_t rows = fr_matches_rows(query);
-    const fr_clause *source = rarest_clause(presence, false);
+    const fr_clause excluded = {presence->types, presence->type_count, true, false};
+    const fr_clause *source = only_excludes(presence) ? &excluded : rarest_clause(presence, false);
     const size_t holders = source != NULL ? count_holders(source) : 0;
     presence->rows.count = 0;
-    presence->listed = source != NULL && holders * ROWS_PER_HOLDER <= rows &&
-                       FR_RESERVE(memory, &presence->rows, holders);
-    if (presence->listed) {
+    if (source != NULL &&
+        holders <= rows / (source->negated ? ROWS_PER_EXCLUSION : ROWS_PER_HOLDER) &&
+        FR_RESERVE(memory, &presence->rows, holders)) {
+        presence->lists = source->negated ? FR_LISTS_FAILING : FR_LISTS_PASSING;
         list_rows(query, source);
     } else {
+        presence->lists = FR_LISTS_NONE;
         FR_RELEASE_ARRAY(memory, &presence->rows);
     }
-    presence->load = presence->listed ? presence->rows.count : rows;
+    presence->load = presence->lists == FR_LISTS_PASSING ? presence->rows.count : rows;
 
     const bool may_have_bare =
         presence->bare_match != NULL && rows < query->components->entities->count;

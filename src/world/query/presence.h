@@ -2,8 +2,9 @@
  * tested for each entity.
  *
  * Where few entities have a type that the query needs, the rows that pass are found from those
- * holders and kept in a sorted list. That only saves time: without it every row is tested, and the
- * views are the same. */
+ * holders and kept in a sorted list. Where it only excludes types, and few have those, the list has
+ * the rows that fail. Both only save time: without a list every row is tested, and the views are
+ * the same. */
 #ifndef FR_WORLD_QUERY_PRESENCE_H
 #define FR_WORLD_QUERY_PRESENCE_H
 
@@ -18,6 +19,12 @@ typedef struct fr_clause {
     bool mixed; /* whether any is not sparse, so that an archetype may satisfy it */
 } fr_clause;
 
+typedef enum fr_row_list {
+    FR_LISTS_NONE,
+    FR_LISTS_PASSING,
+    FR_LISTS_FAILING
+} fr_row_list;
+
 typedef struct fr_presence {
     uint32_t clause_count;
     uint32_t type_count;
@@ -28,8 +35,8 @@ typedef struct fr_presence {
     const fr_clause
         *bare_source; /* its holders include all bare matches; NULL only if there are none */
     size_t load;      /* how many entities an iteration has to look at */
-    bool listed;
-    FR_ARRAY_OF(uint64_t) rows; /* if `listed`: fr_row_key of each that passes, in order */
+    fr_row_list lists;
+    FR_ARRAY_OF(uint64_t) rows; /* fr_row_key of each, in order */
 
     fr_clause clauses[FR_MAX_TERMS];
     const fr_component *types[FR_MAX_TERMS];

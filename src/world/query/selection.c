@@ -10,7 +10,10 @@ void fr_selection_start(fr_selection *selection, const fr_view *view) {
     const fr_query *query = fr_view_query(view);
     selection->query = query;
     selection->presence = (query->uses & FR_USE_PRESENCE) != 0 ? query->presence : NULL;
-    selection->listed = selection->presence != NULL && selection->presence->listed;
+    const fr_row_list lists =
+        selection->presence != NULL ? selection->presence->lists : FR_LISTS_NONE;
+    selection->listed = lists == FR_LISTS_PASSING;
+    selection->excludes = lists == FR_LISTS_FAILING;
     selection->archetype = NULL;
     selection->cursor = SIZE_MAX;
     selection->clauses = 0;
@@ -32,9 +35,10 @@ void fr_selection_start(fr_selection *selection, const fr_view *view) {
 
 void fr_selection_enter(fr_selection *selection, const fr_match *match) {
     selection->archetype = match->archetype;
-    if (selection->listed) {
+    if (selection->listed || selection->excludes) {
         selection->first_key = fr_row_key(selection->query, match, 0);
-    } else if (selection->presence != NULL) {
+    }
+    if (selection->presence != NULL && !selection->listed) {
         selection->clauses = fr_presence_open_clauses(selection->presence, match->archetype);
         selection->tested_begin = 0;
         selection->tested_end = 0;
@@ -78,6 +82,19 @@ static uint32_t count_listed(const fr_selection *selection, uint32_t most) {
     return count;
 }
 
+/* For a list of those that fail. The cursor stays at the first of them, as a shorter search may
+ * follow. */
+static FR_NOINLINE uint32_t seek_excluding(fr_selection *selection, uint32_t position, uint32_t end,
+                                           bool present) {
+    const uint32_t excluded = seek_listed(selection, position, end);
+    if (!present) {
+        return excluded;
+    }
+    return excluded == position && position < end
+               ? position + count_listed(selection, end - position)
+               : position;
+}
+
 /* ---- Presence, by testing ---- */
 
 static FR_NOINLINE void test_rows(fr_selection *selection, uint32_t position, uint32_t end) {
@@ -93,6 +110,9 @@ static FR_NOINLINE void test_rows(fr_selection *selection, uint32_t position, ui
 /* The first position up to `end` whose row is present, or absent; or else `end`. */
 FR_INLINE uint32_t seek_tested(fr_selection *selection, uint32_t position, uint32_t end,
                                bool present) {
+    if (FR_UNLIKELY(selection->excludes)) {
+        return seek_excluding(selection, position, end, present);
+    }
     while (position < end) {
         if (position - selection->tested_begin >= selection->tested_end - selection->tested_begin) {
             test_rows(selection, position, end);

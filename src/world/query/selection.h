@@ -21,7 +21,8 @@ typedef struct fr_selection {
     const fr_owed *owed; /* NULL if nothing is */
 
     /* With a list of rows: */
-    bool listed;
+    bool listed;        /* of those that pass */
+    bool excludes;      /* of those that fail; `clauses` then says that some may */
     uint64_t first_key; /* of the archetype */
     size_t cursor;      /* SIZE_MAX until the first search */
 

@@ -195,6 +195,12 @@ static void visit_rare_holders(lab *self) {
     os_require(rows == RARE_HOLDERS, "a query missed a sparse type's holders");
 }
 
+static void count_the_others(lab *self) {
+    os_require(fr_query_count(FR_QUERY(self->registry, FR_READ(Position), FR_WITHOUT(Sprite))) ==
+                   self->size - RARE_HOLDERS,
+               "a query did not exclude a sparse type's holders");
+}
+
 static void change_sparse_and_filter(lab *self) {
     size_t rows = 0;
     FR_GET_MUT(self->registry, self->handles[self->size / 2], Sprite);
@@ -267,6 +273,7 @@ const subject storage_subjects[] = {
     {"sparse holders", 100000, build_sparse_holders, LINEAR_MEMORY, .chores = {
         {"toggle one", toggle_tag, FLAT},
         {"visit another type's 100", visit_rare_holders, FLAT},
+        {"count all but those", count_the_others, FLAT},
         {"retake after one change", change_and_retake, FLAT},
         {"visit all", visit_marked, WALK},
         {"save and load", save_and_load, LINEAR}}},

@@ -1,0 +1,97 @@
+/* A query that only excludes rare sparse types goes by a list of their holders. One that also
+ * requires a sparse tag that all have tests each row, and must give the same views. */
+#include "behaviour.h"
+
+FR_TAG(Stunned);
+FR_TAG(Asleep);
+FR_TAG(Everyone);
+
+enum {
+    ROWS = 4000,
+    MOST_HOLDERS = 12
+};
+
+typedef struct views {
+    _Atomic uint64_t digest; /* of where they begin and end, in any order */
+    atomic_size_t rows;
+} views;
+
+static void note_view(const fr_view *view, void *context) {
+    views *seen = context;
+    uint64_t state = view->entities[0] * ROWS * ROWS + view->offset * ROWS + view->count;
+    seen->digest += test_random(&state);
+    seen->rows += view->count;
+}
+
+static void run_each_way(fr_registry *r, fr_query *query, uint32_t way, views *seen) {
+    if (way == 0) {
+        assert_ok(fr_query_each(query, note_view, seen));
+    } else if (way == 1) {
+        assert_ok(fr_query_each_async(query, note_view, FR_BORROW(seen)));
+        assert_ok(fr_registry_wait(r));
+    } else {
+        for (fr_view view = fr_query_begin(query); fr_query_next(&view);) {
+            note_view(&view, seen);
+        }
+    }
+}
+
+/* Gives how many rows they have. */
+static size_t assert_same_views(fr_registry *r, fr_term term, uint32_t way) {
+    views listed = {0};
+    views tested = {0};
+    run_each_way(r, FR_QUERY(r, term, FR_WITHOUT(Stunned), FR_WITHOUT(Asleep)), way, &listed);
+    run_each_way(r, FR_QUERY(r, term, FR_WITHOUT(Stunned), FR_WITHOUT(Asleep), FR_WITH(Everyone)),
+                 way, &tested);
+    assert_int_equal(listed.rows, tested.rows);
+    assert_int_equal(listed.digest, tested.digest);
+    return listed.rows;
+}
+
+/* Many are neighbours, or lie at the end of a chunk or of an archetype. */
+static uint32_t pick(uint64_t *random) {
+    static const uint32_t places[] = {0, 298, ROWS / 2 - 2, ROWS - 4};
+    return test_random_below(random, 4) == 0
+               ? test_random_below(random, ROWS)
+               : places[test_random_below(random, COUNT_OF(places))] + test_random_below(random, 4);
+}
+
+static void a_list_of_exclusions_gives_the_views_that_testing_does(fr_registry *r) {
+    static fr_entity entities[ROWS];
+    r = suite_reopen((fr_registry_desc){.chunk_capacity = 300});
+    const fr_type sparse[] = {FR_ID(Stunned), FR_ID(Asleep), FR_ID(Everyone)};
+    for (size_t i = 0; i < COUNT_OF(sparse); i++) {
+        assert_ok(fr_component_register(r, &(fr_component_desc){sparse[i], .sparse = true}));
+    }
+    for (int i = 0; i < ROWS; i++) {
+        entities[i] = FR_CREATE(r, FR_VALUE(Health, {i}), FR_ZERO(Everyone),
+                                {i < ROWS / 2 ? FR_ID(Enemy) : FR_ID(Frozen), NULL});
+    }
+    uint64_t random = 1;
+    for (uint32_t round = 0; round < 60 * test_scale(); round++) {
+        fr_entity holders[MOST_HOLDERS];
+        const uint32_t count = test_random_below(&random, MOST_HOLDERS + 1);
+        size_t excluded = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            holders[i] = entities[pick(&random)];
+            excluded += !FR_HAS(r, holders[i], Stunned) && !FR_HAS(r, holders[i], Asleep);
+            assert_ok(fr_entity_add(r, holders[i], &(fr_value){sparse[i % 2], NULL}, 1));
+        }
+        for (int i = 0; i < 20; i++) {
+            FR_GET_MUT(r, entities[pick(&random)], Health)->value++;
+        }
+        assert_int_equal(assert_same_views(r, (fr_term)FR_READ(Health), round % 3),
+                         ROWS - excluded);
+        assert_true(assert_same_views(r, (fr_term)FR_CHANGED(Health), round % 3) > 0);
+        for (uint32_t i = 0; i < count; i++) {
+            assert_ok(fr_entity_remove(r, holders[i], sparse[i % 2]));
+        }
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(a_list_of_exclusions_gives_the_views_that_testing_does),
+    };
+    return RUN_SUITE(tests);
+}
