@@ -42,8 +42,11 @@ void fr_monitor_set(fr_monitors *monitors, fr_monitor_entry *entry, fr_entity en
 }
 
 /* `lost` may be NULL. */
-static bool matches(const fr_monitor_entry *entry, const fr_archetype *archetype, uint32_t index,
-                    const fr_component *lost) {
+FR_INLINE bool matches(const fr_monitor_entry *entry, const fr_archetype *archetype, uint32_t index,
+                       const fr_component *lost) {
+    if ((entry->required_bits & ~archetype->type_bits) != 0) {
+        return false;
+    }
     uint32_t held = fr_monitor_terms_held(entry, archetype, index);
     for (uint32_t i = 0; lost != NULL && i < entry->criteria.term_count; i++) {
         held &= ~((uint32_t)(entry->components[i] == lost) << i);
@@ -119,7 +122,31 @@ static void update_watch(fr_monitors *monitors, fr_component *component) {
     fr_components_watch(monitors->components, component, FR_WATCHER_MONITORS, FR_LOST, wanted);
 }
 
+/* It passes over what a monitor excludes: an entity may come to match by a loss, which makes no
+ * room, so the gains before it must. */
+static bool has_required_types(const fr_monitor_entry *entry, const fr_archetype *archetype) {
+    bool has = (entry->required_bits & ~archetype->type_bits) == 0;
+    for (uint32_t i = 0; has && i < entry->criteria.term_count; i++) {
+        const fr_term term = entry->criteria.terms[i];
+        has = !fr_term_requires(term) || entry->components[i]->sparse ||
+              fr_column_of(archetype, term.type) != NULL;
+    }
+    return has;
+}
+
+static uint32_t narrow_watchers(const fr_monitors *monitors, const fr_archetype *archetype,
+                                uint32_t watchers) {
+    for (size_t i = 0; i < monitors->all.count; i++) {
+        if (has_required_types(monitors->all.items[i], archetype)) {
+            return watchers;
+        }
+    }
+    return watchers & ~(FR_WATCHER_MONITORS | monitors->store.watcher);
+}
+
 static void update_watches(fr_monitors *monitors, const fr_monitor_entry *entry) {
+    monitors->components->monitor_filter = (fr_monitor_filter){narrow_watchers, monitors};
+    monitors->components->watch_version++;
     for (uint32_t i = 0; i < entry->criteria.term_count; i++) {
         update_watch(monitors, entry->components[i]);
     }
@@ -183,6 +210,7 @@ fr_result fr_monitors_add(fr_monitors *monitors, const fr_monitor_desc *desc, ui
         entry->components[i] = fr_component_of(components, entry->criteria.terms[i].type);
         entry->type_bits |= fr_type_bit(entry->criteria.terms[i].type);
     }
+    entry->required_bits = desc->query->required_bits;
     entry->on_enter = desc->on_enter;
     entry->on_leave = desc->on_leave;
     entry->context = desc->context;

@@ -12,6 +12,7 @@
 
 typedef struct fr_monitor_entry {
     uint64_t type_bits;            /* fr_type_bit of each type that decides what matches */
+    uint64_t required_bits;        /* as its query's */
     FR_ARRAY_OF(uint64_t) entered; /* a bit for each entity index */
     fr_query *query;
     fr_criteria criteria;

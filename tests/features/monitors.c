@@ -298,6 +298,50 @@ static void a_failed_allocation_reports_nobody(fr_registry *r) {
     fr_snapshot_destroy(full);
 }
 
+/* A change that no monitor could care for takes a short way, which must close when one can. */
+static void a_new_monitor_hears_of_changes_that_the_others_passed_over(fr_registry *r) {
+    int scored = 0;
+    int all = 0;
+    fr_query *both = FR_QUERY(r, FR_READ(Health), FR_READ(Score));
+    assert_ok(
+        fr_monitor_register(r, &(fr_monitor_desc){both, count_enter, count_leave, &scored}, NULL));
+    assert_ok(fr_entity_destroy(r, create_health(r, 1)));
+    assert_ok(fr_monitor_register(
+        r, &(fr_monitor_desc){health_query(r), count_enter, count_leave, &all}, NULL));
+    const fr_entity entity = create_health(r, 2);
+    assert_int_equal(all, 1);
+    assert_ok(FR_ADD(r, entity, Score, {1}));
+    assert_int_equal(scored, 1);
+    assert_ok(FR_REMOVE(r, entity, Score));
+    assert_ok(fr_entity_destroy(r, entity));
+    assert_int_equal(scored, 0);
+    assert_int_equal(all, 0);
+}
+
+static void entities_may_enter_by_a_loss_long_after_they_were_made(fr_registry *r) {
+    enum {
+        MANY = 1000
+    };
+    static fr_entity entities[MANY];
+    int inside = 0;
+    fr_query *query = FR_QUERY(r, FR_READ(Health), FR_READ(Score), FR_WITHOUT(Frozen));
+    assert_ok(
+        fr_monitor_register(r, &(fr_monitor_desc){query, count_enter, count_leave, &inside}, NULL));
+    for (int i = 0; i < MANY; i++) {
+        entities[i] = FR_CREATE(r, FR_ZERO(Health), FR_ZERO(Frozen), FR_ZERO(fr_disabled));
+        assert_ok(FR_ADD(r, entities[i], Score, {i}));
+    }
+    for (int i = MANY; i-- > 0;) {
+        assert_ok(FR_REMOVE(r, entities[i], Frozen));
+        assert_ok(fr_entity_set_enabled(r, entities[i], true));
+        assert_int_equal(inside, MANY - i);
+    }
+    assert_ok(FR_REMOVE(r, entities[0], Score));
+    assert_int_equal(inside, MANY - 1);
+    suite_close();
+    assert_int_equal(inside, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(every_change_that_alters_the_match_is_reported),
@@ -310,6 +354,8 @@ int main(void) {
         TEST(a_monitor_changes_only_local_types),
         TEST(bad_descriptors_are_refused),
         TEST(a_failed_allocation_reports_nobody),
+        TEST(a_new_monitor_hears_of_changes_that_the_others_passed_over),
+        TEST(entities_may_enter_by_a_loss_long_after_they_were_made),
     };
     return RUN_SUITE(tests);
 }

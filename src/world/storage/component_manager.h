@@ -33,6 +33,16 @@ typedef struct fr_vacancy_listener {
     struct fr_checker *checker;
 } fr_vacancy_listener;
 
+struct fr_monitors;
+
+/* The monitors watch types, but a change concerns them only if one could match the archetype. */
+typedef struct fr_monitor_filter {
+    /* Gives those of the watchers that are left. NULL until there is a monitor. */
+    uint32_t (*narrow)(const struct fr_monitors *monitors, const fr_archetype *archetype,
+                       uint32_t watchers);
+    const struct fr_monitors *monitors;
+} fr_monitor_filter;
+
 #define FR_HIDERS 2
 
 /* Of one FR_HIDES_ bit, in the manager's `hiders`. */
@@ -86,6 +96,7 @@ typedef struct fr_component_manager {
     fr_archetype_listener listener;
     fr_type_listener on_adopt;
     fr_vacancy_listener on_vacancy;
+    fr_monitor_filter monitor_filter;
     /* Adopting gives fr_parent values, and a class hooks, so no pass may find that half done. */
     void (*finish_passes)(struct fr_passes *passes);
     struct fr_passes *passes;

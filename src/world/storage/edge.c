@@ -168,6 +168,14 @@ fr_edge *fr_edge_by_name(fr_component_manager *manager, fr_edge *edge) {
     return edge->by_name;
 }
 
+static uint32_t narrow(const fr_component_manager *manager, const fr_archetype *archetype,
+                       uint32_t watchers) {
+    const fr_monitor_filter *filter = &manager->monitor_filter;
+    return (watchers & FR_WATCHER_MONITORS) != 0
+               ? filter->narrow(filter->monitors, archetype, watchers)
+               : watchers;
+}
+
 void fr_edge_find_watchers(const fr_component_manager *manager, fr_edge *edge) {
     edge->watched_at = manager->watch_version;
     edge->watchers = 0;
@@ -185,6 +193,7 @@ void fr_edge_find_watchers(const fr_component_manager *manager, fr_edge *edge) {
             edge->watchers |= watchers[type->replaces ? FR_REPLACED : FR_GAINED];
         }
     }
+    edge->watchers = narrow(manager, edge->removes ? edge->source : edge->target, edge->watchers);
 }
 
 void fr_exit_find_watchers(const fr_component_manager *manager, fr_archetype *archetype) {
@@ -193,6 +202,7 @@ void fr_exit_find_watchers(const fr_component_manager *manager, fr_archetype *ar
     for (uint32_t i = 1; i <= archetype->type_count; i++) {
         archetype->lose_watchers |= archetype->columns[i].component->watchers[FR_LOST];
     }
+    archetype->lose_watchers = narrow(manager, archetype, archetype->lose_watchers);
 }
 
 static void delete_edge(fr_memory *memory, fr_edge *edge) {
