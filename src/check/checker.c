@@ -34,7 +34,8 @@ fr_checker *fr_checker_new(fr_checked_parts parts) {
     checker->resources = parts.resources;
     checker->lanes = lanes;
     checker->rounds = 1;
-    checker->components->on_vacancy = (fr_vacancy_listener){fr_vacancies_note, checker};
+    checker->components->on_vacancy =
+        (fr_vacancy_listener){fr_vacancies_note, fr_quarantine_forget_chunk, checker};
     atomic_store(&checker->tickets, 1);
     fr_mutex_init(&checker->lock);
     return checker;

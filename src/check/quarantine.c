@@ -37,14 +37,20 @@ bool fr_poison_is_whole(const char *memory, size_t bytes, const fr_component *co
     return memcmp(memory, &poison, head) == 0 && memcmp(memory, memory + head, bytes - head) == 0;
 }
 
-/* Under the lock. NULL if there is no memory. */
-static fr_lent_range *range_for(fr_checker *checker, const fr_loan *loan, const char *chunk) {
-    fr_memory *memory = &checker->env->memory;
-    const uint64_t hash = fr_mix(0, (uintptr_t)chunk);
-    fr_lent_chunk *lent = (fr_lent_chunk *)fr_map_first(&checker->lent, hash);
+/* NULL unless a pointer was lent into it. */
+static fr_lent_chunk *find_lent(const fr_checker *checker, const char *chunk) {
+    fr_lent_chunk *lent =
+        (fr_lent_chunk *)fr_map_first(&checker->lent, fr_mix(0, (uintptr_t)chunk));
     while (lent != NULL && lent->memory != chunk) {
         lent = (fr_lent_chunk *)fr_map_next(&lent->node);
     }
+    return lent;
+}
+
+/* Under the lock. NULL if there is no memory. */
+static fr_lent_range *range_for(fr_checker *checker, const fr_loan *loan, const char *chunk) {
+    fr_memory *memory = &checker->env->memory;
+    fr_lent_chunk *lent = find_lent(checker, chunk);
     if (lent == NULL) {
         lent = FR_NEW(memory, fr_lent_chunk);
         if (lent == NULL) {
@@ -55,7 +61,7 @@ static fr_lent_range *range_for(fr_checker *checker, const fr_loan *loan, const 
         *lent = (fr_lent_chunk){.memory = chunk, .entity = loan->entity};
         lent->location =
             fr_location_at(block->archetype, block->first_position - block->first_index);
-        fr_map_insert(&checker->lent, memory, &lent->node, hash);
+        fr_map_insert(&checker->lent, memory, &lent->node, fr_mix(0, (uintptr_t)chunk));
     }
     fr_lent_range *range = lent->ranges;
     while (range != NULL &&
@@ -157,6 +163,15 @@ static void release_ranges(fr_checker *checker, fr_lent_range *list) {
         fr_lent_range *range = list;
         list = list->next;
         fr_release(&checker->env->memory, range, sizeof(fr_lent_range));
+    }
+}
+
+void fr_quarantine_forget_chunk(fr_checker *checker, const char *chunk) {
+    fr_lent_chunk *lent = find_lent(checker, chunk);
+    if (lent != NULL) {
+        fr_map_remove(&checker->lent, &lent->node);
+        release_ranges(checker, lent->ranges);
+        fr_release(&checker->env->memory, lent, sizeof *lent);
     }
 }
 

@@ -16,6 +16,8 @@ void fr_quarantine_note_loan(fr_checker *checker, const fr_loan *loan);
 
 /* The rest is for the driver, while no pass runs. */
 
+/* For one that is released: its address may go to a chunk of another size. */
+void fr_quarantine_forget_chunk(fr_checker *checker, const char *chunk);
 /* While no iteration is open, and the library holds no pointer into a chunk but `spared`. */
 void fr_quarantine_move_lent(fr_checker *checker, const fr_arguments *spared);
 /* Looks for writes: in the chunks that moved last, or in all. The second also renews the budget. */

@@ -390,6 +390,73 @@ static void without_memory_the_checks_are_skipped(fr_registry *registry) {
     }
 }
 
+/* Gives the memory of the chunk that `lent` points into to the next small one, as malloc may. */
+static struct {
+    fr_allocator inner;
+    const char *lent;
+    char *memory;
+    size_t size;
+    size_t reused; /* how much of it */
+} recycler;
+
+static void *allocate_recycled(void *context, size_t size, size_t alignment) {
+    if (recycler.memory == NULL || recycler.reused > 0 || alignment < 64 || size > 256) {
+        return recycler.inner.allocate(context, size, alignment);
+    }
+    recycler.reused = size;
+    return memset(recycler.memory, 0, recycler.size);
+}
+
+static void release_recycled(void *context, void *memory, size_t size) {
+    if (recycler.memory == NULL && (uintptr_t)recycler.lent - (uintptr_t)memory < size) {
+        recycler.memory = memory;
+        recycler.size = size;
+    } else if (memory != recycler.memory) {
+        recycler.inner.release(context, memory, size);
+    }
+}
+
+static void look_at_hero(fr_registry *registry, const fr_change *change, void *context) {
+    (void)context;
+    if (change->entity == hero) {
+        recycler.lent = fr_entity_get(registry, hero, change->type);
+    }
+}
+
+static void strip_all_and_score_hero(const fr_view *view, void *entities) {
+    fr_registry *registry = view->registry;
+    for (size_t i = 512; i-- > 0;) {
+        verify_ok(fr_entity_remove(registry, ((fr_entity *)entities)[i], numbered_type(0, 64)));
+    }
+    verify_ok(FR_ADD(registry, hero, Score, {1}));
+}
+
+static void a_smaller_chunk_at_a_lent_ones_address_is_another_chunk(fr_registry *registry) {
+    static fr_entity entities[512];
+    test_heap heap = {0};
+    memset(&recycler, 0, sizeof recycler);
+    recycler.inner = test_heap_allocator(&heap);
+    fr_registry_desc desc = {.thread_count = 1, .checked = true, .allocator = recycler.inner};
+    desc.allocator.allocate = allocate_recycled;
+    desc.allocator.release = release_recycled;
+    registry = fr_registry_create(&desc);
+    for (size_t i = 0; i < COUNT_OF(entities); i++) {
+        entities[i] = FR_CREATE(registry, {numbered_type(0, 64), NULL});
+    }
+    hero = entities[0];
+    FR_CREATE(registry, FR_ZERO(Ping));
+    assert_ok(fr_observer_register(
+        registry, &(fr_observer_desc){numbered_type(0, 64), .on_remove = look_at_hero}, NULL));
+    assert_ok(fr_query_each(FR_QUERY(registry, FR_WITH(Ping)), strip_all_and_score_hero, entities));
+    FR_CREATE(registry, FR_ZERO(Score));
+    fr_registry_destroy(registry);
+    assert_true(recycler.reused > 0);
+    for (size_t i = recycler.reused; i < recycler.size; i++) {
+        assert_int_equal(recycler.memory[i], 0);
+    }
+    recycler.inner.release(recycler.inner.context, recycler.memory, recycler.size);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_const_write_names_its_system_even_after_an_honest_writer),
@@ -404,6 +471,7 @@ int main(void) {
         TEST(each_argument_may_lie_in_a_component),
         TEST(values_move_by_their_hooks),
         TEST(chunks_move_in_an_order_that_no_address_decides),
+        TEST(a_smaller_chunk_at_a_lent_ones_address_is_another_chunk),
         TEST(trimming_gives_back_what_was_kept),
         TEST(without_memory_the_checks_are_skipped),
     };

@@ -27,9 +27,11 @@ typedef struct fr_type_listener {
 
 struct fr_checker;
 
-/* Optional: how checked mode hears that a sparse value, which hooks watch, has been destroyed. */
+/* Optional: how checked mode hears that a sparse value, which hooks watch, has been destroyed, and
+ * that a chunk is being released. */
 typedef struct fr_vacancy_listener {
     void (*vacated)(struct fr_checker *checker, const fr_component *component, uint32_t index);
+    void (*released)(struct fr_checker *checker, const char *chunk);
     struct fr_checker *checker;
 } fr_vacancy_listener;
 
