@@ -384,6 +384,28 @@ static void handles_are_re_pointed_throughout_a_large_subtree(fr_registry *r) {
     assert_int_equal(health_of(r, previous), 499);
 }
 
+static void a_prefab_of_very_many_types_is_copied_whole(fr_registry *r) {
+    enum {
+        TYPES = 70,
+        COPIES = 3
+    };
+    const fr_entity prefab = create_health(r, 1);
+    for (int i = 0; i < TYPES; i++) {
+        const fr_type type = numbered_type((size_t)i, sizeof i);
+        assert_ok(fr_entity_add(r, prefab, &(fr_value){type, &i}, 1));
+    }
+    assert_ok(fr_prefab_make(r, prefab));
+    assert_ok(fr_prefab_spawn(r, prefab, &(fr_spawn_desc){.count = COPIES}));
+    fr_entity copies[COPIES];
+    assert_int_equal(fr_query_entities(health_query(r), copies, COPIES), COPIES);
+    for (int i = 0; i < TYPES * COPIES; i++) {
+        const int number = i / COPIES;
+        assert_memory_equal(
+            fr_entity_get(r, copies[i % COPIES], numbered_type((size_t)number, sizeof i)), &number,
+            sizeof number);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_clone_is_a_root_with_copies_of_the_whole_subtree),
@@ -401,6 +423,7 @@ int main(void) {
         TEST(a_prefab_spawn_copies_the_values_and_init_iterates_over_the_roots),
         TEST(init_sees_only_the_roots_when_children_share_their_archetype),
         TEST(a_prefab_spawn_makes_all_or_none),
+        TEST(a_prefab_of_very_many_types_is_copied_whole),
         TEST(a_prefab_spawn_gives_the_world_that_as_many_instances_give),
         TEST(strict_determinism_refuses_clones_in_async_callbacks),
         TEST(handles_are_re_pointed_throughout_a_large_subtree),

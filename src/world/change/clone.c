@@ -12,7 +12,10 @@ typedef struct fr_clone_member {
     /* Its copy in instance k is row `first + k * stride` there. */
     uint32_t first;
     uint32_t stride;
-    bool is_plain; /* its values lie in rows, and are copied byte for byte */
+    /* A bit for each of the edge's first 64 types whose values lie in rows, and are copied byte for
+     * byte. */
+    uint64_t plain_types;
+    bool is_plain; /* all its types are */
 } member;
 
 typedef struct cloning {
@@ -42,12 +45,13 @@ FR_INLINE uint32_t position_of(const member *original, size_t instance) {
     return original->first + (uint32_t)instance * original->stride;
 }
 
-/* Where the copy's value of one of its edge's types goes. */
-static char *cell_of(const cloning *job, size_t copy, const fr_edge_type *type) {
-    const member *original = member_of(job, copy);
-    const uint32_t position = position_of(original, copy / job->set.source_count);
+/* Where a copy's value of one of its edge's types goes. */
+FR_INLINE char *cell_of(const cloning *job, size_t source, size_t instance,
+                        const fr_edge_type *type) {
+    const member *original = &job->set.members[source];
+    const uint32_t position = position_of(original, instance);
     const fr_row row = type->to != NULL ? fr_row_at(original->edge->target, position) : (fr_row){0};
-    return fr_move_cell(type, row, job->set.copies[copy]);
+    return fr_move_cell(type, row, job->set.copies[instance * job->set.source_count + source]);
 }
 
 /* How many instances from that one on have their copies of the member in neighbouring rows. */
@@ -141,14 +145,22 @@ static fr_result find_edge(const cloning *job, size_t index, fr_edge **edge) {
     return *edge != NULL ? FR_OK : fr_no_memory();
 }
 
-static bool has_plain_types(const fr_edge *edge) {
-    for (const fr_edge_type *type = edge->types; type < edge->types + edge->type_count; type++) {
-        if (type->to == NULL || fr_component_owns(type->component) ||
-            fr_layout_has_handles(type->component)) {
-            return false;
-        }
+static void find_plain_types(member *original) {
+    const fr_edge *edge = original->edge;
+    original->plain_types = 0;
+    original->is_plain = edge->type_count <= 64;
+    for (uint32_t i = 0; i < edge->type_count && i < 64; i++) {
+        const fr_edge_type *type = &edge->types[i];
+        const bool plain = type->to != NULL && !fr_component_owns(type->component) &&
+                           !fr_layout_has_handles(type->component);
+        original->plain_types |= (uint64_t)plain << i;
+        original->is_plain = original->is_plain && plain;
     }
-    return true;
+}
+
+static bool is_plain(const member *original, const fr_edge_type *type) {
+    const ptrdiff_t place = type - original->edge->types;
+    return place < 64 && (original->plain_types >> place & 1) != 0;
 }
 
 static fr_result list_members(cloning *job) {
@@ -160,7 +172,7 @@ static fr_result list_members(cloning *job) {
         if (found != FR_OK) {
             return found;
         }
-        original->is_plain = has_plain_types(original->edge);
+        find_plain_types(original);
         original->first = fr_batch_of_moves_add(job->world, original->edge->target, 1);
         fr_map_insert(&set->by_source, &job->world->env->memory, &original->node,
                       fr_mix(0, set->sources[i]));
@@ -204,31 +216,34 @@ static const void *original_value(const cloning *job, size_t source, const fr_co
                          : fr_value_of(job->world->components, job->set.sources[source], component);
 }
 
-/* For a plain member: all its copies, a column at a time. Without hooks, that cannot fail. */
+/* The plain types of all of a member's copies, a column at a time. That cannot fail. */
 static void fill_columns(const cloning *job, size_t source) {
     const member *original = &job->set.members[source];
     const fr_edge *edge = original->edge;
     for (const fr_edge_type *type = edge->types; type < edge->types + edge->type_count; type++) {
         const fr_value *given = override_of(job, source, type->type);
-        if (type->component->size == 0 || is_taken_over(job, given)) {
+        if (type->component->size == 0 || !is_plain(original, type) || is_taken_over(job, given)) {
             continue;
         }
         const void *value = original_value(job, source, type->component, given);
         for (uint32_t instance = 0, rows; instance < job->set.instances; instance += rows) {
-            const fr_row row = fr_row_at(edge->target, position_of(original, instance));
+            char *cell = cell_of(job, source, instance, type);
             rows = count_adjacent(job, original, instance);
-            (void)fr_values_copy(job->world->env, fr_values_of(type->component),
-                                 fr_cell(row, type->to), value, 0, rows);
+            if (rows == 1 && value != NULL) {
+                fr_copy_value(cell, value, type->component->size);
+            } else {
+                (void)fr_values_copy(job->world->env, fr_values_of(type->component), cell, value, 0,
+                                     rows);
+            }
         }
     }
 }
 
-/* For any other member. */
-static fr_result copy_value(cloning *job, size_t copy, const fr_edge_type *type) {
+/* For any other type, in the job's instance. */
+static fr_result copy_value(cloning *job, size_t source, const fr_edge_type *type) {
     const fr_component *component = type->component;
-    const size_t source = copy % job->set.source_count;
     const fr_value *given = override_of(job, source, type->type);
-    char *cell = cell_of(job, copy, type);
+    char *cell = cell_of(job, source, job->instance, type);
     if (cell == NULL || is_taken_over(job, given)) {
         return FR_OK;
     }
@@ -237,7 +252,6 @@ static fr_result copy_value(cloning *job, size_t copy, const fr_edge_type *type)
     }
     const fr_result result = fr_values_copy(job->world->env, fr_values_of(component), cell,
                                             original_value(job, source, component, given), 0, 1);
-    job->instance = copy / job->set.source_count;
     if (given == NULL && component->type->is_parent) {
         fr_parent *parent = (fr_parent *)(void *)cell;
         parent->entity = remap(job, parent->entity);
@@ -250,36 +264,46 @@ static fr_result copy_value(cloning *job, size_t copy, const fr_edge_type *type)
 /* Destroys what was copied before that type of that copy. */
 static void undo_copies(const cloning *job, size_t last_copy, uint32_t last_type) {
     for (size_t copy = 0; copy <= last_copy; copy++) {
-        const fr_edge *edge = member_of(job, copy)->edge;
+        const size_t source = copy % job->set.source_count;
+        const fr_edge *edge = job->set.members[source].edge;
         const uint32_t end = copy == last_copy ? last_type : edge->type_count;
         for (const fr_edge_type *type = edge->types; type < edge->types + end; type++) {
-            if (!is_taken_over(job, override_of(job, copy % job->set.source_count, type->type))) {
+            if (!is_taken_over(job, override_of(job, source, type->type))) {
                 fr_values_destroy(job->world->env, fr_values_of(type->component),
-                                  cell_of(job, copy, type), 1);
+                                  cell_of(job, source, copy / job->set.source_count, type), 1);
             }
         }
     }
 }
 
-static fr_result copy_values(cloning *job) {
-    bool all_plain = true;
+static fr_result copy_instance(cloning *job) {
     for (size_t source = 0; source < job->set.source_count; source++) {
-        if (job->set.members[source].is_plain) {
-            fill_columns(job, source);
-        }
-        all_plain = all_plain && job->set.members[source].is_plain;
-    }
-    for (size_t copy = 0; !all_plain && copy < job->total; copy++) {
-        const member *original = member_of(job, copy);
+        const member *original = &job->set.members[source];
         for (uint32_t i = 0; !original->is_plain && i < original->edge->type_count; i++) {
-            const fr_result result = copy_value(job, copy, &original->edge->types[i]);
+            const fr_edge_type *type = &original->edge->types[i];
+            const fr_result result =
+                is_plain(original, type) ? FR_OK : copy_value(job, source, type);
             if (result != FR_OK) {
-                undo_copies(job, copy, i);
+                undo_copies(job, job->instance * job->set.source_count + source, i);
                 return result;
             }
         }
     }
     return FR_OK;
+}
+
+static fr_result copy_values(cloning *job) {
+    bool all_plain = true;
+    for (size_t source = 0; source < job->set.source_count; source++) {
+        fill_columns(job, source);
+        all_plain = all_plain && job->set.members[source].is_plain;
+    }
+    fr_result result = FR_OK;
+    for (job->instance = 0; !all_plain && result == FR_OK && job->instance < job->set.instances;
+         job->instance++) {
+        result = copy_instance(job);
+    }
+    return result;
 }
 
 /* ---- Commit and notify ---- */
@@ -290,7 +314,7 @@ static void take_over_values(const cloning *job) {
         const fr_value *given = override_of(job, 0, type->type);
         if (is_taken_over(job, given) && type->component->size > 0) {
             fr_value_take_over(job->world->env, fr_values_of(type->component),
-                               cell_of(job, 0, type), given->data);
+                               cell_of(job, 0, 0, type), given->data);
         }
     }
 }
