@@ -31,13 +31,24 @@ FR_INLINE bool needs_no_check(const fr_registry *registry, const fr_scope *scope
     return fr_scope_is_async(scope) ? is_known(type) : is_known_and_held(registry, type);
 }
 
+/* A list that has an edge was checked, and its types adopted. Edges are the driver's, and one with
+ * a sparse type may have fr_parent. */
+FR_INLINE bool has_entry_edge(fr_registry *registry, const fr_value *values, size_t count) {
+    fr_component_manager *components = &registry->components;
+    fr_edge *edge = fr_edge_cached(components, components->root, values, count, false);
+    return edge != NULL && (fr_edge_watchers(components, edge) & FR_WATCHER_SPARSE) == 0;
+}
+
 FR_INLINE fr_result check(const fr_call *call, const fr_request *request, size_t count,
                           const fr_value **parent) {
     fr_registry *registry = call->registry;
     const fr_command_type *type = request->type;
     const bool async = fr_scope_is_async(call->scope);
-    const bool familiar = count == 1 && request->values != NULL &&
-                          needs_no_check(registry, call->scope, request->values->type);
+    const bool makes = type->subject == FR_SUBJECT_MADE || type->values == FR_VALUES_COPIED;
+    const bool familiar =
+        request->values != NULL &&
+        (count == 1 ? needs_no_check(registry, call->scope, request->values->type)
+                    : makes && !async && has_entry_edge(registry, request->values, count));
     fr_result result = familiar ? FR_OK : check_values(&registry->world, request, parent);
     if (result == FR_OK && type->subject == FR_SUBJECT_MADE) {
         result = fr_check_timing(call->scope, type->deterministic_call);

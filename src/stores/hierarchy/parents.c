@@ -143,15 +143,42 @@ fr_result fr_parents_set(fr_hierarchy *hierarchy, fr_entity child, fr_entity par
     return fr_change_add(world, child, &(fr_value){parents->type->id, &given}, 1);
 }
 
+/* Where fr_parent is kept. False if the game's code would have to hear, or there is no memory. */
+static bool try_set_value(fr_hierarchy *hierarchy, fr_entity child, fr_entity parent) {
+    const fr_world *world = hierarchy->store.world;
+    fr_component *parents = hierarchy->parents;
+    const uint32_t index = fr_index_of(child);
+    const bool replaces = fr_sparse_has(parents, index);
+    const fr_type_change change = {parents, &child, 1};
+    if ((parents->watchers[replaces ? FR_REPLACED : FR_GAINED] &
+         (FR_WATCHER_OBSERVERS | FR_WATCHER_MONITORS)) != 0 ||
+        !(replaces || (fr_sparse_reserve(world->components, parents, &child, 1) &&
+                       fr_stores_plan_gain(world, &change, 1)))) {
+        return false;
+    }
+    value_at(parents, index)->entity = parent;
+    if (replaces) {
+        relink(hierarchy, index + 1, fr_node_id_of(parent));
+        fr_sparse_mark_changed(world->components, parents, index, world->components->clock);
+    } else {
+        fr_sparse_flip(world->components, parents, index, true);
+        fr_stores_gain(world, &change);
+    }
+    return true;
+}
+
 bool fr_parents_try_set(fr_hierarchy *hierarchy, fr_entity child, fr_entity parent) {
     const fr_entity_manager *entities = hierarchy->store.world->entities;
     const fr_node_id id = fr_node_id_of(child);
     const fr_node_id parent_id = fr_node_id_of(parent);
-    if (hierarchy->parents != NULL || fr_location_of(entities, child) < FR_SLOT_BARE ||
+    if (fr_location_of(entities, child) < FR_SLOT_BARE ||
         fr_location_of(entities, parent) < FR_SLOT_BARE ||
         fr_hierarchy_contains(hierarchy, id, parent_id) ||
         !fr_hierarchy_reserve(hierarchy, (fr_node_id)fr_max(id, parent_id))) {
         return false;
+    }
+    if (hierarchy->parents != NULL) {
+        return try_set_value(hierarchy, child, parent);
     }
     relink(hierarchy, id, parent_id);
     return true;

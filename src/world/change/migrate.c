@@ -39,8 +39,19 @@ static fr_result plan_moves(migration *job) {
     return FR_OK;
 }
 
+/* Most entities that a game disables have no dependants, and need no list of moves. */
+static bool try_move_one(const migration *job, fr_entity entity) {
+    const fr_archetype *source = fr_archetype_holding(job->world->components, entity);
+    return job->removes ? fr_try_remove(job->world, entity, job->value.type)
+                        : fr_column_of(source, job->value.type) != NULL ||
+                              fr_try_add(job->world, entity, &job->value, 1);
+}
+
 static fr_result migrate(fr_world *world, fr_type type, bool removes) {
     migration job = {world, {type, NULL}, .removes = removes};
+    if (world->listed.count == 1 && try_move_one(&job, *world->listed.items)) {
+        return FR_OK;
+    }
     const size_t bytes = fr_world_bytes(world);
     const fr_result result = plan_moves(&job);
     for (size_t i = 0; result == FR_OK && i < job.moves.count; i++) {

@@ -111,6 +111,26 @@ static fr_result plan(const spawning *job, uint32_t watchers) {
     return FR_OK;
 }
 
+/* The same steps as for many, without the cutting into parts, which would take most of the time. */
+static fr_result run_one(const spawning *job) {
+    fr_world *world = job->world;
+    const uint32_t watchers = fr_edge_watchers(world->components, job->edge);
+    const fr_entity entity = fr_entities_peek(world->entities, 0);
+    part one = {.move = {job->edge, &entity, 1}};
+    if (!fr_move_plan(world, &one.move, watchers, 1, 1)) {
+        return fr_no_memory();
+    }
+    one.row = job->edge->target->end;
+    const fr_result result = fill_part(job, &one);
+    if (result != FR_OK) {
+        return result;
+    }
+    fr_entities_take(world->entities, 1, 0);
+    fr_move_commit_new(world, &one.move, watchers);
+    fr_move_notify(world, &one.move, NULL);
+    return FR_OK;
+}
+
 static fr_result run(const spawning *job, const fr_spawn *spawn) {
     fr_world *world = job->world;
     const uint32_t watchers = fr_edge_watchers(world->components, job->edge);
@@ -167,7 +187,10 @@ static fr_result spawn_all(fr_world *world, const fr_spawn *spawn, const fr_valu
                           fr_edge_by_name(components, given),
                           given->target->count,
                           (uint32_t)spawn->count};
-    return job.edge != NULL ? run(&job, spawn) : fr_no_memory();
+    if (job.edge == NULL) {
+        return fr_no_memory();
+    }
+    return spawn->count == 1 && spawn->init == NULL ? run_one(&job) : run(&job, spawn);
 }
 
 fr_result fr_change_spawn(fr_world *world, const fr_spawn *spawn, const fr_value *values,

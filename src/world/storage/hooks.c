@@ -118,6 +118,27 @@ static fr_result copy_one(fr_value_type of, char *to, const char *from) {
                                       of.type->name, fr_result_name(result));
 }
 
+/* It is apart, and takes `of` in pieces, or gcc makes every copy of plain data wait for a store. */
+static FR_NOINLINE fr_result copy_by_hook(fr_env *env, const fr_type_entry *type,
+                                          const fr_component_desc *hooks, char *to,
+                                          const char *from, size_t from_stride, size_t count) {
+    const fr_value_type of = {type, hooks};
+    const size_t size = type->size;
+    fr_scope outer;
+    fr_scope *scope = fr_scope_enter_anywhere(env, &outer, FR_IN_COMPONENT_HOOK);
+    fr_result result = FR_OK;
+    size_t copied = 0;
+    while (copied < count && result == FR_OK) {
+        result = copy_one(of, to + copied * size, from + copied * from_stride);
+        copied += result == FR_OK;
+    }
+    fr_scope_leave(scope, &outer);
+    if (result != FR_OK) {
+        fr_values_destroy(env, of, to, copied);
+    }
+    return result;
+}
+
 fr_result fr_values_copy(fr_env *env, fr_value_type of, char *to, const char *from,
                          size_t from_stride, size_t count) {
     const size_t size = of.type->size;
@@ -140,19 +161,7 @@ fr_result fr_values_copy(fr_env *env, fr_value_type of, char *to, const char *fr
         }
         return FR_OK;
     }
-    fr_scope outer;
-    fr_scope *scope = fr_scope_enter_anywhere(env, &outer, FR_IN_COMPONENT_HOOK);
-    fr_result result = FR_OK;
-    size_t copied = 0;
-    while (copied < count && result == FR_OK) {
-        result = copy_one(of, to + copied * size, from + copied * from_stride);
-        copied += result == FR_OK;
-    }
-    fr_scope_leave(scope, &outer);
-    if (result != FR_OK) {
-        fr_values_destroy(env, of, to, copied);
-    }
-    return result;
+    return copy_by_hook(env, of.type, of.hooks, to, from, from_stride, count);
 }
 
 void fr_values_destroy(fr_env *env, fr_value_type of, char *values, size_t count) {
