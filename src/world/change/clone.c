@@ -12,10 +12,8 @@ typedef struct fr_clone_member {
     /* Its copy in instance k is row `first + k * stride` there. */
     uint32_t first;
     uint32_t stride;
-    /* A bit for each of the edge's first 64 types whose values lie in rows, and are copied byte for
-     * byte. */
-    uint64_t plain_types;
-    bool is_plain; /* all its types are */
+    uint64_t plain_types; /* a bit for each of the edge's first 64 */
+    bool all_plain;
 } member;
 
 typedef struct cloning {
@@ -145,22 +143,26 @@ static fr_result find_edge(const cloning *job, size_t index, fr_edge **edge) {
     return *edge != NULL ? FR_OK : fr_no_memory();
 }
 
+/* Whether its values lie in rows, and are copied byte for byte. */
+static bool is_plain_type(const fr_edge_type *type) {
+    return type->to != NULL && !fr_component_owns(type->component) &&
+           !fr_layout_has_handles(type->component);
+}
+
 static void find_plain_types(member *original) {
     const fr_edge *edge = original->edge;
     original->plain_types = 0;
-    original->is_plain = edge->type_count <= 64;
-    for (uint32_t i = 0; i < edge->type_count && i < 64; i++) {
-        const fr_edge_type *type = &edge->types[i];
-        const bool plain = type->to != NULL && !fr_component_owns(type->component) &&
-                           !fr_layout_has_handles(type->component);
-        original->plain_types |= (uint64_t)plain << i;
-        original->is_plain = original->is_plain && plain;
+    original->all_plain = true;
+    for (uint32_t i = 0; i < edge->type_count; i++) {
+        const bool plain = is_plain_type(&edge->types[i]);
+        original->plain_types |= i < 64 ? (uint64_t)plain << i : 0;
+        original->all_plain = original->all_plain && plain;
     }
 }
 
 static bool is_plain(const member *original, const fr_edge_type *type) {
     const ptrdiff_t place = type - original->edge->types;
-    return place < 64 && (original->plain_types >> place & 1) != 0;
+    return place < 64 ? (original->plain_types >> place & 1) != 0 : is_plain_type(type);
 }
 
 static fr_result list_members(cloning *job) {
@@ -229,6 +231,7 @@ static void fill_columns(const cloning *job, size_t source) {
         for (uint32_t instance = 0, rows; instance < job->set.instances; instance += rows) {
             char *cell = cell_of(job, source, instance, type);
             rows = count_adjacent(job, original, instance);
+            /* The copies of a tree's members come one by one, where a call would cost most. */
             if (rows == 1 && value != NULL) {
                 fr_copy_value(cell, value, type->component->size);
             } else {
@@ -279,7 +282,7 @@ static void undo_copies(const cloning *job, size_t last_copy, uint32_t last_type
 static fr_result copy_instance(cloning *job) {
     for (size_t source = 0; source < job->set.source_count; source++) {
         const member *original = &job->set.members[source];
-        for (uint32_t i = 0; !original->is_plain && i < original->edge->type_count; i++) {
+        for (uint32_t i = 0; !original->all_plain && i < original->edge->type_count; i++) {
             const fr_edge_type *type = &original->edge->types[i];
             const fr_result result =
                 is_plain(original, type) ? FR_OK : copy_value(job, source, type);
@@ -296,7 +299,7 @@ static fr_result copy_values(cloning *job) {
     bool all_plain = true;
     for (size_t source = 0; source < job->set.source_count; source++) {
         fill_columns(job, source);
-        all_plain = all_plain && job->set.members[source].is_plain;
+        all_plain = all_plain && job->set.members[source].all_plain;
     }
     fr_result result = FR_OK;
     for (job->instance = 0; !all_plain && result == FR_OK && job->instance < job->set.instances;
