@@ -34,8 +34,8 @@ fr_checker *fr_checker_new(fr_checked_parts parts) {
     checker->resources = parts.resources;
     checker->lanes = lanes;
     checker->rounds = 1;
-    checker->components->on_vacancy =
-        (fr_vacancy_listener){fr_vacancies_note, fr_quarantine_forget_chunk, checker};
+    checker->components->on_release =
+        (fr_release_listener){fr_vacancies_note, fr_quarantine_forget_chunk, checker};
     atomic_store(&checker->tickets, 1);
     fr_mutex_init(&checker->lock);
     return checker;
@@ -52,7 +52,7 @@ void fr_checker_delete(fr_checker *checker) {
         return;
     }
     fr_memory *memory = &checker->env->memory;
-    checker->components->on_vacancy = (fr_vacancy_listener){0};
+    checker->components->on_release = (fr_release_listener){0};
     fr_checker_trim(checker);
     fr_contexts_destroy(checker);
     fr_findings_destroy(checker);

@@ -6,7 +6,7 @@
 
 #include "check/state.h"
 
-/* For fr_vacancy_listener. */
+/* For fr_release_listener. */
 void fr_vacancies_note(fr_checker *checker, const fr_component *component, uint32_t index);
 /* Looks for writes in the latest `most` places, and blames the caller. */
 void fr_vacancies_search(fr_checker *checker, const fr_scope *scope, size_t most);

@@ -122,8 +122,8 @@ static void update_watch(fr_monitors *monitors, fr_component *component) {
     fr_components_watch(monitors->components, component, FR_WATCHER_MONITORS, FR_LOST, wanted);
 }
 
-/* It passes over what a monitor excludes: an entity may come to match by a loss, which makes no
- * room, so the gains before it must. */
+/* Those that lie in rows, outside groups. What the monitor excludes or does not show is passed
+ * over: an entity may come to match by a loss, which makes no room, so the gains before it must. */
 static bool has_required_types(const fr_monitor_entry *entry, const fr_archetype *archetype) {
     bool has = (entry->required_bits & ~archetype->type_bits) == 0;
     for (uint32_t i = 0; has && i < entry->criteria.term_count; i++) {
@@ -135,9 +135,10 @@ static bool has_required_types(const fr_monitor_entry *entry, const fr_archetype
 }
 
 static uint32_t narrow_watchers(const fr_monitors *monitors, const fr_archetype *archetype,
-                                uint32_t watchers) {
+                                uint64_t changed_bits, uint32_t watchers) {
     for (size_t i = 0; i < monitors->all.count; i++) {
-        if (has_required_types(monitors->all.items[i], archetype)) {
+        const fr_monitor_entry *entry = monitors->all.items[i];
+        if ((entry->type_bits & changed_bits) != 0 && has_required_types(entry, archetype)) {
             return watchers;
         }
     }

@@ -82,7 +82,8 @@ static FR_NOINLINE size_t try_call_alone(fr_runner *runner, const fr_batch *batc
     return fr_min(end, after) - begin;
 }
 
-/* Whether none of the passes can get a row of it. Then none of them writes there either. */
+/* Whether none of the passes can get a row of it. Then none of them writes there either. Unlike
+ * fr_pass_may_take it does not read the archetype, which may be in no cache. */
 static bool is_unchanged(const fr_batch *batch, const fr_batch_archetype *matched) {
     if (!matched->only_filters) {
         return false;

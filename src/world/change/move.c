@@ -139,7 +139,7 @@ FR_INLINE void notify_losses(fr_world *world, fr_entity entity, losses all) {
         if (!taken && (component->watchers[FR_LOST] & FR_WATCHER_HOOKS) != 0) {
             fr_values_destroy(world->env, fr_values_of(component),
                               fr_value_of(world->components, entity, component), 1);
-            const fr_vacancy_listener *listener = &world->components->on_vacancy;
+            const fr_release_listener *listener = &world->components->on_release;
             if (FR_UNLIKELY(listener->vacated != NULL) && component->sparse) {
                 listener->vacated(listener->checker, component, fr_index_of(entity));
             }

@@ -29,19 +29,20 @@ struct fr_checker;
 
 /* Optional: how checked mode hears that a sparse value, which hooks watch, has been destroyed, and
  * that a chunk is being released. */
-typedef struct fr_vacancy_listener {
+typedef struct fr_release_listener {
     void (*vacated)(struct fr_checker *checker, const fr_component *component, uint32_t index);
     void (*released)(struct fr_checker *checker, const char *chunk);
     struct fr_checker *checker;
-} fr_vacancy_listener;
+} fr_release_listener;
 
 struct fr_monitors;
 
-/* The monitors watch types, but a change concerns them only if one could match the archetype. */
+/* The monitors watch types, but a change concerns them only if one of those that name a changed
+ * type could match the archetype. */
 typedef struct fr_monitor_filter {
     /* Gives those of the watchers that are left. NULL until there is a monitor. */
     uint32_t (*narrow)(const struct fr_monitors *monitors, const fr_archetype *archetype,
-                       uint32_t watchers);
+                       uint64_t changed_bits, uint32_t watchers);
     const struct fr_monitors *monitors;
 } fr_monitor_filter;
 
@@ -97,7 +98,7 @@ typedef struct fr_component_manager {
     fr_chunk_pool chunk_pool;
     fr_archetype_listener listener;
     fr_type_listener on_adopt;
-    fr_vacancy_listener on_vacancy;
+    fr_release_listener on_release;
     fr_monitor_filter monitor_filter;
     /* Adopting gives fr_parent values, and a class hooks, so no pass may find that half done. */
     void (*finish_passes)(struct fr_passes *passes);

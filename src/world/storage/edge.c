@@ -169,10 +169,10 @@ fr_edge *fr_edge_by_name(fr_component_manager *manager, fr_edge *edge) {
 }
 
 static uint32_t narrow(const fr_component_manager *manager, const fr_archetype *archetype,
-                       uint32_t watchers) {
+                       uint64_t changed_bits, uint32_t watchers) {
     const fr_monitor_filter *filter = &manager->monitor_filter;
     return (watchers & FR_WATCHER_MONITORS) != 0
-               ? filter->narrow(filter->monitors, archetype, watchers)
+               ? filter->narrow(filter->monitors, archetype, changed_bits, watchers)
                : watchers;
 }
 
@@ -183,7 +183,9 @@ void fr_edge_find_watchers(const fr_component_manager *manager, fr_edge *edge) {
         const bool moves = fr_values_need_move(fr_values_of(edge->source->columns[i].component));
         edge->watchers |= moves ? FR_WATCHER_HOOKS : 0;
     }
+    uint64_t changed_bits = 0;
     for (const fr_edge_type *type = edge->types; type < edge->types + edge->type_count; type++) {
+        changed_bits |= fr_type_bit(type->type);
         const uint32_t *watchers = type->component->watchers;
         if (type->component->sparse) {
             edge->watchers |= FR_WATCHER_SPARSE | watchers[FR_GAINED] | watchers[FR_REPLACED];
@@ -193,7 +195,8 @@ void fr_edge_find_watchers(const fr_component_manager *manager, fr_edge *edge) {
             edge->watchers |= watchers[type->replaces ? FR_REPLACED : FR_GAINED];
         }
     }
-    edge->watchers = narrow(manager, edge->removes ? edge->source : edge->target, edge->watchers);
+    edge->watchers =
+        narrow(manager, edge->removes ? edge->source : edge->target, changed_bits, edge->watchers);
 }
 
 void fr_exit_find_watchers(const fr_component_manager *manager, fr_archetype *archetype) {
@@ -202,7 +205,8 @@ void fr_exit_find_watchers(const fr_component_manager *manager, fr_archetype *ar
     for (uint32_t i = 1; i <= archetype->type_count; i++) {
         archetype->lose_watchers |= archetype->columns[i].component->watchers[FR_LOST];
     }
-    archetype->lose_watchers = narrow(manager, archetype, archetype->lose_watchers);
+    archetype->lose_watchers =
+        narrow(manager, archetype, archetype->type_bits, archetype->lose_watchers);
 }
 
 static void delete_edge(fr_memory *memory, fr_edge *edge) {

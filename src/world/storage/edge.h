@@ -93,7 +93,8 @@ fr_result fr_values_check(const fr_value *values, size_t count);
 FR_COLD void fr_edge_find_watchers(const fr_component_manager *manager, fr_edge *edge);
 FR_COLD void fr_exit_find_watchers(const fr_component_manager *manager, fr_archetype *archetype);
 
-/* Who must be told when an entity takes the edge. */
+/* Who must be told when an entity takes the edge. Here and below, that leaves out the monitors if
+ * the manager's filter does. */
 FR_INLINE uint32_t fr_edge_watchers(const fr_component_manager *manager, fr_edge *edge) {
     if (FR_UNLIKELY(edge->watched_at != manager->watch_version)) {
         fr_edge_find_watchers(manager, edge);

@@ -25,8 +25,8 @@ static char *allocate_chunk(fr_component_manager *manager, const fr_archetype *a
 }
 
 void fr_rows_release_chunk(fr_component_manager *manager, char *chunk, size_t bytes) {
-    if (FR_UNLIKELY(manager->on_vacancy.released != NULL)) {
-        manager->on_vacancy.released(manager->on_vacancy.checker, chunk);
+    if (FR_UNLIKELY(manager->on_release.released != NULL)) {
+        manager->on_release.released(manager->on_release.checker, chunk);
     }
     if (fr_chunk_is_pooled(bytes)) {
         fr_chunk_pool_give_back(&manager->chunk_pool, chunk);
