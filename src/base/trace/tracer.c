@@ -50,8 +50,9 @@ void fr_tracer_release(fr_tracer *tracer, fr_memory *memory) {
     *tracer = (fr_tracer){0};
 }
 
-static void add_mark(const fr_tracer *tracer, fr_trace_lane *lane, fr_zone_kind kind,
-                     const char *name) {
+/* Gives its time. */
+static uint64_t add_mark(const fr_tracer *tracer, fr_trace_lane *lane, fr_zone_kind kind,
+                         const char *name) {
     const size_t length = fr_min(strlen(name), FR_MAX_NAME);
     if (lane->newer.used + FR_MARK_BYTES + length > tracer->page_size) {
         char *emptied = lane->older.bytes;
@@ -64,26 +65,28 @@ static void add_mark(const fr_tracer *tracer, fr_trace_lane *lane, fr_zone_kind 
     /* NOLINTNEXTLINE(bugprone-not-null-terminated-result): the mark has its length */
     memcpy(at + FR_MARK_BYTES, name, length);
     lane->newer.used += FR_MARK_BYTES + length;
+    return mark.time;
 }
 
-void fr_tracer_begin(fr_tracer *tracer, uint32_t thread, fr_zone_kind kind, const char *name) {
+uint64_t fr_tracer_begin(fr_tracer *tracer, uint32_t thread, fr_zone_kind kind, const char *name) {
     fr_trace_lane *lane = &tracer->lanes[thread];
     lane->depth++;
     lane->deepest = fr_max(lane->deepest, lane->depth);
-    add_mark(tracer, lane, kind, name);
+    const uint64_t time = add_mark(tracer, lane, kind, name);
     if (tracer->desc.begin != NULL) {
         tracer->desc.begin(tracer->desc.context, name, thread);
     }
+    return time;
 }
 
-void fr_tracer_end(fr_tracer *tracer, uint32_t thread) {
+uint64_t fr_tracer_end(fr_tracer *tracer, uint32_t thread) {
     /* The zone may have begun before the profiler was last started or stopped. */
     if (!tracer->on || tracer->lanes[thread].depth == 0) {
-        return;
+        return 0;
     }
     if (tracer->desc.end != NULL) {
         tracer->desc.end(tracer->desc.context, thread);
     }
-    add_mark(tracer, &tracer->lanes[thread], FR_ZONE_END, "");
     tracer->lanes[thread].depth--;
+    return add_mark(tracer, &tracer->lanes[thread], FR_ZONE_END, "");
 }

@@ -60,8 +60,10 @@ fr_result fr_tracer_start(fr_tracer *tracer, fr_memory *memory, uint32_t thread_
 void fr_tracer_stop(fr_tracer *tracer);
 void fr_tracer_release(fr_tracer *tracer, fr_memory *memory);
 
-void fr_tracer_begin(fr_tracer *tracer, uint32_t thread, fr_zone_kind kind, const char *name);
-void fr_tracer_end(fr_tracer *tracer, uint32_t thread);
+/* Both give the time since the start, which spares the caller a look at the clock. The second gives
+ * 0 if no zone is open. */
+uint64_t fr_tracer_begin(fr_tracer *tracer, uint32_t thread, fr_zone_kind kind, const char *name);
+uint64_t fr_tracer_end(fr_tracer *tracer, uint32_t thread);
 
 /* For the driver's zones. */
 static inline void fr_trace_begin(fr_tracer *tracer, fr_zone_kind kind, const char *name) {

@@ -12,14 +12,21 @@ void fr_runner_start(fr_runner *runner, fr_env *env, uint32_t thread) {
     runner->view.private_[FR_VIEW_POSITION] = FR_VIEW_IS_ASYNC;
 }
 
-FR_INLINE void call_timed(fr_runner *runner, const fr_pass *pass) {
-    const uint64_t began =
-        FR_UNLIKELY(runner->traced) ? fr_task_trace_begin(runner->scope, pass->query->name) : 0;
-    pass->fn(&runner->view, pass->context);
-    fr_after_callback(runner->scope);
+/* A zone for each view could cost more than the views, so these two go around several. */
+
+FR_INLINE uint64_t begin_zone(const fr_runner *runner, const fr_pass *pass) {
+    return FR_UNLIKELY(runner->traced) ? fr_task_trace_begin(runner->scope, pass->query->name) : 0;
+}
+
+FR_INLINE void end_zone(const fr_runner *runner, uint64_t began) {
     if (FR_UNLIKELY(runner->traced)) {
         fr_task_trace_end(runner->scope, began);
     }
+}
+
+FR_INLINE void call_view(fr_runner *runner, const fr_pass *pass) {
+    pass->fn(&runner->view, pass->context);
+    fr_after_callback(runner->scope);
 }
 
 /* Moves on to the slice that has this position, and gives its end. */
@@ -50,7 +57,7 @@ static void call_runs(fr_runner *runner, const fr_pass *pass, fr_selection *sele
         fr_view_aim(view, fr_selection_run(selection, at, slice_end));
         view->offset = slices->offset + at;
         do {
-            call_timed(runner, pass);
+            call_view(runner, pass);
         } while (fr_selection_step(selection, view, slice_end));
     }
 }
@@ -60,10 +67,14 @@ void fr_runner_call_selected(fr_runner *runner, const fr_pass *pass, fr_slices s
     fr_selection_start(&selection, &runner->view);
     fr_selection_enter(&selection, fr_view_match(&runner->view));
     slices.position = fr_selection_seek(&selection, slices.position, slices.end);
-    call_runs(runner, pass, &selection, &slices);
+    if (slices.position < slices.end) {
+        const uint64_t began = begin_zone(runner, pass);
+        call_runs(runner, pass, &selection, &slices);
+        end_zone(runner, began);
+    }
 }
 
-void fr_runner_call_bare(fr_runner *runner, const fr_pass *pass, size_t offset, size_t slice) {
+static void call_bare(fr_runner *runner, const fr_pass *pass, size_t offset, size_t slice) {
     fr_view *view = &runner->view;
     fr_selection selection;
     fr_selection_start(&selection, view);
@@ -71,7 +82,15 @@ void fr_runner_call_bare(fr_runner *runner, const fr_pass *pass, size_t offset, 
     runner->scope->order.row = offset;
     for (uint32_t index = 0; fr_selection_next_bare(&selection, view, index, offset);
          index = fr_view_bare_index(view) + 1, offset = view->offset + 1) {
-        call_timed(runner, pass);
+        call_view(runner, pass);
+    }
+}
+
+void fr_runner_call_bare(fr_runner *runner, const fr_pass *pass, size_t offset, size_t slice) {
+    if (fr_query_takes_bare(pass->query) && pass->query->presence->bare_source != NULL) {
+        const uint64_t began = begin_zone(runner, pass);
+        call_bare(runner, pass, offset, slice);
+        end_zone(runner, began);
     }
 }
 
@@ -79,6 +98,7 @@ static size_t run_all_selected(fr_runner *runner, const fr_pass *pass) {
     fr_selection selection;
     fr_selection_start(&selection, &runner->view);
     fr_slices slices = {0};
+    const uint64_t began = begin_zone(runner, pass);
     FR_EACH_MATCH (match, pass->query) {
         slices.end = match->archetype->count;
         slices.view_rows = fr_view_rows(match->archetype, fr_view_limit(pass->query));
@@ -92,8 +112,9 @@ static size_t run_all_selected(fr_runner *runner, const fr_pass *pass) {
         slices.first += fr_view_count(match->archetype, slices.view_rows);
     }
     if (fr_query_takes_bare(pass->query)) {
-        fr_runner_call_bare(runner, pass, slices.offset, slices.first);
+        call_bare(runner, pass, slices.offset, slices.first);
     }
+    end_zone(runner, began);
     return slices.offset;
 }
 
@@ -128,14 +149,16 @@ void fr_runner_run_listed(fr_runner *runner, const fr_pass *pass, size_t begin, 
     fr_view *view = &runner->view;
     const size_t places = fr_listed_slice(pass->query, pass->list_count);
     fr_runner_take_pass(runner, pass);
+    const uint64_t began = begin_zone(runner, pass);
     for (size_t slice = begin; slice < end && slice * places < pass->list_count; slice++) {
         const size_t slice_end = fr_min((slice + 1) * places, pass->list_count);
         runner->scope->order.row = slice * places;
         fr_view_start_listed(view, pass->query, slice * places);
         while (fr_view_advance_listed(view, pass->list, slice_end)) {
-            call_timed(runner, pass);
+            call_view(runner, pass);
         }
     }
+    end_zone(runner, began);
 }
 
 size_t fr_runner_run_whole(fr_runner *runner, const fr_pass *pass) {
