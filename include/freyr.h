@@ -2787,18 +2787,25 @@ struct basic_term {
 
 template <typename T, bool Optional> struct value_term : basic_term {
     static constexpr bool writes = !std::is_const_v<T>;
+    T *column = nullptr;
     T *cells = nullptr;
+    bool sparse = false;
 
     static void declare(declaration &query) {
         query.add(id<T>(), Optional ? (writes ? FR_TERM_WRITE_OPTIONAL : FR_TERM_READ_OPTIONAL)
                                     : (writes ? FR_TERM_WRITE : FR_TERM_READ));
     }
     bool open(const fr_view &rows, bool *by_row) {
-        cells = static_cast<T *>(fr_view_cells_(&rows, id<T>(), writes, by_row));
-        return Optional || cells != nullptr || *by_row;
+        bool found_sparse = false;
+        cells = column = static_cast<T *>(fr_view_cells_(&rows, id<T>(), writes, &found_sparse));
+        sparse = found_sparse;
+        *by_row = *by_row || sparse;
+        return Optional || cells != nullptr || sparse;
     }
     void seek(const fr_view &rows, uint32_t row) {
-        if constexpr (writes) {
+        if (!sparse) {
+            cells = !Optional || column != nullptr ? column + row : nullptr;
+        } else if constexpr (writes) {
             cells = static_cast<T *>(fr_view_value_mut(&rows, id<T>(), row));
         } else {
             cells = static_cast<T *>(fr_view_value(&rows, id<T>(), row));
@@ -2821,19 +2828,25 @@ template <typename T, bool Optional> struct tag_term : basic_term {
     static constexpr bool binds = Optional;
     bare<T> tag{};
     bool present = false;
+    bool sparse = false;
 
     static void declare(declaration &query) {
         query.add(id<T>(), Optional ? FR_TERM_READ_OPTIONAL : FR_TERM_WITH);
     }
     bool open(const fr_view &rows, bool *by_row) {
         if (Optional) {
-            fr_view_cells_(&rows, id<T>(), false, by_row);
-            present = !*by_row && fr_view_has(&rows, id<T>());
+            bool found_sparse = false;
+            fr_view_cells_(&rows, id<T>(), false, &found_sparse);
+            sparse = found_sparse;
+            *by_row = *by_row || sparse;
+            present = !sparse && fr_view_has(&rows, id<T>());
         }
         return true;
     }
     void seek(const fr_view &rows, uint32_t row) {
-        hear({rows.registry, rows.entities[row], nullptr, nullptr});
+        if (Optional && sparse) {
+            hear({rows.registry, rows.entities[row], nullptr, nullptr});
+        }
     }
     void hear(const news &told) {
         present = Optional && fr_entity_has(told.raw, told.subject, id<T>());
