@@ -79,7 +79,7 @@ FR_INLINE void mark(const fr_view *view, fr_row row, const fr_column *column, ui
     }
     const uint64_t tick = fr_view_write_tick(view, components);
     if ((view->private_[FR_VIEW_POSITION] & FR_VIEW_SHARES_BLOCKS) != 0 ||
-        column->component->tracked || column->component->marks != NULL) {
+        column->component->reads_changed || column->component->marks != NULL) {
         fr_mark_changed(components, fr_view_archetype(view), row, column, count, tick);
         return;
     }

@@ -187,7 +187,7 @@ static void note_writes(const propagate_job *job, const fr_entry_run *run,
             fr_mark_for_readers(world, &(fr_entity){entries[each->first + i].id - 1}, 1);
         }
     }
-    for (; world->tracked && run < end; run++) {
+    for (; world->reads_changed && run < end; run++) {
         for (uint32_t i = 0; i < run->count; i++) {
             *fr_changed_at(world, entries[run->first + i].id - 1) = tick;
         }

@@ -160,9 +160,10 @@ static uint64_t tick_of(const rewinding *job, uint32_t rank) {
 }
 
 /* False if the entity lacks the type. A few scattered values would stamp most blocks, which every
- * other snapshot would then have to copy. So those count as rows that have moved. */
+ * other snapshot would then have to copy. So those count as rows that have moved. An addition
+ * always does, as a filter looks for it only there. */
 static bool stamp_value(const rewinding *job, fr_component *component, uint32_t index,
-                        uint64_t tick, bool few) {
+                        uint64_t tick, bool few, bool added) {
     if (component->sparse) {
         const bool holds = fr_sparse_has(component, index);
         if (holds) {
@@ -173,7 +174,7 @@ static bool stamp_value(const rewinding *job, fr_component *component, uint32_t 
     const uint32_t location = fr_record_location(fr_record_at(job->components->entities, index));
     const fr_block *block = fr_block_at(&job->components->blocks, location);
     const fr_column *column = fr_column_of(block->archetype, component->type->id);
-    if (column != NULL && few && block->archetype->move_ticks.count > 0) {
+    if (column != NULL && (added || (few && block->archetype->move_ticks.count > 0))) {
         fr_stamp_row(job->components, block->archetype, fr_row_in(block, location), location);
     } else if (column != NULL) {
         fr_stamps_raise(job->components, block->archetype, fr_row_in(block, location), column, 1,
@@ -192,7 +193,8 @@ static void rewind_ticks(const rewinding *job, const fr_state_entry *entry) {
         const fr_ranked value = fr_ranked_unpack(items[i]);
         const uint64_t changed = tick_of(job, value.changed) + 1;
         const uint64_t added = tick_of(job, value.added) + 1;
-        if (stamp_value(job, component, value.index, fr_max64(changed, added), few)) {
+        if (stamp_value(job, component, value.index, fr_max64(changed, added), few,
+                        value.added > 0)) {
             *fr_changed_at(component, value.index) = changed;
             if (component->tracks_added) {
                 *fr_added_at(component, value.index) = added;

@@ -129,19 +129,26 @@ bool fr_listed_seek_selected(fr_view *view, const fr_entity *list, size_t end) {
     return false;
 }
 
-/* Flips the bits of the created entities, and stops at one whose bit was not `was`. */
-static size_t flip_marks(const fr_queries *queries, const fr_entity *list, size_t count, bool was) {
-    for (size_t at = 0; at < count; at++) {
-        if (fr_location_of(queries->components->entities, list[at]) >= FR_SLOT_BARE) {
-            uint64_t *word = &queries->marks.items[fr_index_of(list[at]) / 64];
-            const uint64_t bit = (uint64_t)1 << fr_index_of(list[at]) % 64;
-            if (((*word & bit) != 0) != was) {
-                return at;
+/* Gives the place of the first created entity that was listed before, or else `count`. */
+static size_t find_repeat(const fr_queries *queries, const fr_entity *list, size_t count) {
+    const fr_entity_manager *entities = queries->components->entities;
+    uint64_t *restrict marks = queries->marks.items;
+    size_t at = 0;
+    for (; at < count; at++) {
+        const uint32_t index = fr_index_of(list[at]);
+        if (fr_location_of(entities, list[at]) >= FR_SLOT_BARE) {
+            if ((marks[index / 64] & fr_index_bit(index)) != 0) {
+                break;
             }
-            *word ^= bit;
+            marks[index / 64] |= fr_index_bit(index);
         }
     }
-    return count;
+    for (size_t i = 0; i < at; i++) {
+        if (fr_index_of(list[i]) < entities->prepared) {
+            marks[fr_index_of(list[i]) / 64] = 0;
+        }
+    }
+    return at;
 }
 
 fr_result fr_listed_check_distinct(fr_queries *queries, const fr_entity *list, size_t count) {
@@ -150,8 +157,7 @@ fr_result fr_listed_check_distinct(fr_queries *queries, const fr_entity *list, s
     if (!FR_EXTEND(&components->env->memory, &queries->marks, words)) {
         return fr_no_memory();
     }
-    const size_t again = flip_marks(queries, list, count, false);
-    flip_marks(queries, list, again, true);
+    const size_t again = find_repeat(queries, list, count);
     if (again == count) {
         return FR_OK;
     }

@@ -16,6 +16,7 @@ static void add_clause(const fr_query *query, fr_presence *presence, uint32_t fi
         clause.mixed = clause.mixed || !component->sparse;
     }
     presence->clauses[presence->clause_count++] = clause;
+    presence->requires_any = presence->requires_any || !clause.negated;
 }
 
 bool fr_presence_create(fr_query *query) {
@@ -124,12 +125,12 @@ static size_t count_holders(const fr_clause *clause) {
     return count;
 }
 
-/* The one with the fewest holders of those that every match has a sparse type of, or NULL. */
-static const fr_clause *rarest_clause(const fr_presence *presence, bool for_bare) {
+/* The one with the fewest holders of those that require a type, or NULL. */
+static const fr_clause *rarest_clause(const fr_presence *presence, bool may_be_mixed) {
     const fr_clause *rarest = NULL;
     for (uint32_t i = 0; i < presence->clause_count; i++) {
         const fr_clause *clause = &presence->clauses[i];
-        if (!clause->negated && (for_bare || !clause->mixed) &&
+        if (!clause->negated && (may_be_mixed || !clause->mixed) &&
             (rarest == NULL || count_holders(clause) < count_holders(rarest))) {
             rarest = clause;
         }
@@ -159,52 +160,56 @@ fr_entity fr_presence_next_bare(const fr_query *query, uint32_t index, uint32_t 
     return FR_NO_ENTITY;
 }
 
-static void sift_down(uint64_t *heap, size_t at, size_t count) {
-    const uint64_t key = heap[at];
-    for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && heap[child + 1] > heap[child];
-        if (heap[child] <= key) {
-            break;
-        }
-        heap[at] = heap[child];
-    }
-    heap[at] = key;
-}
-
-/* In place, which qsort does not promise. */
+/* By radix, on the bytes in which they differ. There is room for as many again after them. */
 static void sort_keys(uint64_t *keys, size_t count) {
-    for (size_t at = count / 2; at-- > 0;) {
-        sift_down(keys, at, count);
+    uint64_t differing = 0;
+    for (size_t i = 0; i < count; i++) {
+        differing |= keys[i] ^ keys[0];
     }
-    while (count-- > 1) {
-        const uint64_t greatest = keys[0];
-        keys[0] = keys[count];
-        keys[count] = greatest;
-        sift_down(keys, 0, count);
+    uint64_t *from = keys;
+    uint64_t *to = keys + count;
+    while (differing != 0) {
+        const uint32_t shift = fr_lowest_bit(differing);
+        differing &= ~((uint64_t)UINT8_MAX << shift);
+        uint32_t places[UINT8_MAX + 2] = {0};
+        for (size_t i = 0; i < count; i++) {
+            places[(uint8_t)(from[i] >> shift) + 1]++;
+        }
+        for (size_t digit = 1; digit <= UINT8_MAX; digit++) {
+            places[digit] += places[digit - 1];
+        }
+        for (size_t i = 0; i < count; i++) {
+            to[places[(uint8_t)(from[i] >> shift)]++] = from[i];
+        }
+        uint64_t *const emptied = from;
+        from = to;
+        to = emptied;
+    }
+    if (from != keys) {
+        memcpy(keys, from, count * sizeof *keys);
     }
 }
 
-/* The list has room for all of the clause's holders. If that is negated, they all fail. */
-static void list_rows(const fr_query *query, const fr_clause *source) {
+/* The list has room for twice the clause's holders. If that is negated, they all fail. */
+static void list_rows(const fr_query *query, const fr_clause *source, uint32_t *places) {
     fr_presence *presence = query->presence;
     const fr_component_manager *components = query->components;
-    const fr_archetype *archetype = components->root;
-    const fr_match *match = NULL;
-    uint32_t open = 0;
+    for (uint32_t i = 0; i < query->match_count; i++) {
+        places[fr_match_at(query, i)->archetype->id] = i;
+    }
+    const bool tests = !source->negated && presence->clause_count > 1;
     uint64_t last = 0;
     bool sorted = true;
     for (uint32_t index = 0; (index = next_holder(source, index)) != FR_NO_INDEX; index++) {
-        const fr_entity entity = fr_entity_at(components->entities, index);
-        const uint32_t location = fr_location_of(components->entities, entity);
+        const uint32_t location = fr_record_location(fr_record_at(components->entities, index));
         const fr_block *block = fr_block_at(&components->blocks, location);
-        if (block->archetype != archetype) {
-            archetype = block->archetype;
-            match = fr_matches_find(query, archetype);
-            open = fr_presence_open_clauses(presence, archetype);
-        }
-        if (match != NULL &&
-            (source->negated || fr_presence_test(presence, open, &entity, 1) != 0)) {
-            const uint64_t key = fr_row_key(query, match, fr_position_in(block, location));
+        const fr_archetype *archetype = block->archetype;
+        const uint32_t place = fr_location_has_row(location) ? places[archetype->id] : UINT32_MAX;
+        if (place < query->match_count && fr_match_at(query, place)->archetype == archetype &&
+            (!tests || fr_presence_test(presence, fr_presence_open_clauses(presence, archetype),
+                                        &(fr_entity){index}, 1) != 0)) {
+            const uint64_t key =
+                fr_row_key(query, fr_match_at(query, place), fr_position_in(block, location));
             presence->rows.items[presence->rows.count++] = key;
             sorted = sorted && key >= last;
             last = key;
@@ -215,33 +220,47 @@ static void list_rows(const fr_query *query, const fr_clause *source) {
     }
 }
 
-static bool only_excludes(const fr_presence *presence) {
-    bool excludes = true;
-    for (uint32_t i = 0; i < presence->clause_count; i++) {
-        excludes = excludes && presence->clauses[i].negated;
+/* Those of the archetypes that meet the clause with that bit. */
+static size_t count_rows_meeting(const fr_query *query, uint32_t clause) {
+    size_t rows = 0;
+    for (uint32_t i = 0; clause != 0 && i < query->match_count; i++) {
+        const fr_archetype *archetype = fr_match_at(query, i)->archetype;
+        rows += (fr_presence_open_clauses(query->presence, archetype) & clause) == 0
+                    ? archetype->count
+                    : 0;
     }
-    return excludes;
+    return rows;
 }
 
-static void survey(const fr_query *query) {
+/* Makes a list, if one would pay and there is memory. The query's archetypes have `rows`. */
+static void choose_list(const fr_query *query, size_t rows, fr_match_places *places) {
     fr_presence *presence = query->presence;
     fr_memory *memory = &query->env->memory;
-    const size_t rows = fr_matches_rows(query);
     const fr_clause excluded = {presence->types, presence->type_count, true, false};
-    const fr_clause *source = only_excludes(presence) ? &excluded : rarest_clause(presence, false);
-    const size_t holders = source != NULL ? count_holders(source) : 0;
+    const fr_clause *source = presence->requires_any ? rarest_clause(presence, false) : &excluded;
+    source = source != NULL ? source : rarest_clause(presence, true);
+    const size_t holders = count_holders(source);
     presence->rows.count = 0;
-    if (source != NULL &&
-        holders <= rows / (source->negated ? ROWS_PER_EXCLUSION : ROWS_PER_HOLDER) &&
-        FR_RESERVE(memory, &presence->rows, holders)) {
-        presence->lists = source->negated ? FR_LISTS_FAILING : FR_LISTS_PASSING;
-        list_rows(query, source);
-    } else {
+    presence->load = rows;
+    if (holders > rows / (source->negated ? ROWS_PER_EXCLUSION : ROWS_PER_HOLDER) ||
+        !FR_RESERVE(memory, &presence->rows, 2 * holders) ||
+        !FR_EXTEND(memory, places, query->components->archetypes.count)) {
         presence->lists = FR_LISTS_NONE;
         FR_RELEASE_ARRAY(memory, &presence->rows);
+        return;
     }
-    presence->load = presence->lists == FR_LISTS_PASSING ? presence->rows.count : rows;
+    presence->lists = source->negated ? FR_LISTS_FAILING : FR_LISTS_PASSING;
+    presence->listed_if_open = source->mixed ? 1U << (source - presence->clauses) : 0;
+    list_rows(query, source, places->items);
+    if (!source->negated) {
+        presence->load = presence->rows.count + count_rows_meeting(query, presence->listed_if_open);
+    }
+}
 
+static void survey(const fr_query *query, fr_match_places *places) {
+    fr_presence *presence = query->presence;
+    const size_t rows = fr_matches_rows(query);
+    choose_list(query, rows, places);
     const bool may_have_bare =
         presence->bare_match != NULL && rows < query->components->entities->count;
     presence->bare_source = may_have_bare ? rarest_clause(presence, true) : NULL;
@@ -266,7 +285,7 @@ static uint64_t world_version(const fr_query *query) {
     return version;
 }
 
-void fr_presence_refresh(const fr_query *query, fr_mutex *lock) {
+void fr_presence_refresh(const fr_query *query, fr_mutex *lock, fr_match_places *places) {
     _Atomic uint64_t *known = &query->presence->version;
     const uint64_t version = world_version(query);
     if (atomic_load_explicit(known, memory_order_acquire) == version) {
@@ -274,7 +293,7 @@ void fr_presence_refresh(const fr_query *query, fr_mutex *lock) {
     }
     fr_mutex_lock(lock);
     if (atomic_load_explicit(known, memory_order_relaxed) != version) {
-        survey(query);
+        survey(query, places);
         atomic_store_explicit(known, version, memory_order_release);
     }
     fr_mutex_unlock(lock);

@@ -28,6 +28,7 @@ typedef enum fr_row_list {
 typedef struct fr_presence {
     uint32_t clause_count;
     uint32_t type_count;
+    bool requires_any;    /* or else every clause is negated */
     fr_match *bare_match; /* has no columns; NULL unless entities without a row can match */
 
     /* What was found out about the world at `version`: */
@@ -36,11 +37,17 @@ typedef struct fr_presence {
         *bare_source; /* its holders include all bare matches; NULL only if there are none */
     size_t load;      /* how many entities an iteration has to look at */
     fr_row_list lists;
+    /* For a list of passing rows: the bit of the clause whose holders it has, if that is mixed. The
+     * list says nothing of an archetype that meets the clause. */
+    uint32_t listed_if_open;
     FR_ARRAY_OF(uint64_t) rows; /* fr_row_key of each, in order */
 
     fr_clause clauses[FR_MAX_TERMS];
     const fr_component *types[FR_MAX_TERMS];
 } fr_presence;
+
+/* Scratch space, by archetype id: perhaps its place among the matches of the query at hand. */
+typedef FR_ARRAY_OF(uint32_t) fr_match_places;
 
 /* In the order of iteration. */
 FR_INLINE uint64_t fr_row_key(const fr_query *query, const fr_match *match, uint32_t position) {
@@ -60,8 +67,9 @@ void fr_presence_trim(const fr_query *query);
 /* The rest is for a query that has a presence. */
 
 /* Precedes a use of what is known about the world. The matches must be up to date. Any of the
- * registry's threads may call it, as the structure is fixed while more than one can. */
-void fr_presence_refresh(const fr_query *query, fr_mutex *lock);
+ * registry's threads may call it, as the structure is fixed while more than one can. The lock also
+ * guards `places`. */
+void fr_presence_refresh(const fr_query *query, fr_mutex *lock, fr_match_places *places);
 /* A bit for each clause that the archetype leaves open. */
 uint32_t fr_presence_open_clauses(const fr_presence *presence, const fr_archetype *archetype);
 /* A bit for each of at most 64 entities that satisfies those clauses. */

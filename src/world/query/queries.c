@@ -228,6 +228,7 @@ void fr_queries_trim(fr_queries *queries) {
     fr_map_trim(&queries->by_desc, memory_of(queries));
     FR_SHRINK(memory_of(queries), &queries->all);
     FR_RELEASE_ARRAY(memory_of(queries), &queries->marks);
+    FR_RELEASE_ARRAY(memory_of(queries), &queries->places);
     for (size_t i = 0; queries->readings.owed.live.first != NULL && i < queries->all.count; i++) {
         const fr_readers *readers = &queries->all.items[i]->readers;
         for (size_t at = 0; at < readers->count; at++) {
@@ -252,6 +253,7 @@ void fr_queries_destroy(fr_queries *queries) {
     FR_RELEASE_ARRAY(memory, &queries->without_key);
     FR_RELEASE_ARRAY(memory, &queries->by_archetype);
     FR_RELEASE_ARRAY(memory, &queries->marks);
+    FR_RELEASE_ARRAY(memory, &queries->places);
     fr_mutex_destroy(&queries->lock);
 }
 

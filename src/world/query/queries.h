@@ -45,9 +45,10 @@ typedef struct fr_queries {
     fr_first_look first_look;
     FR_ARRAY_OF(fr_cached_archetype) by_archetype;
     FR_ARRAY_OF(uint64_t) marks; /* a bit for each entity index; all clear between calls */
-    fr_query *released;          /* those that wait to be deleted */
-    fr_mutex lock;               /* for catching up, which async callbacks may have to do */
-    fr_query everything;         /* has no terms, and matches every archetype */
+    fr_match_places places;
+    fr_query *released;  /* those that wait to be deleted */
+    fr_mutex lock;       /* for catching up, which async callbacks may have to do */
+    fr_query everything; /* has no terms, and matches every archetype */
 } fr_queries;
 
 void fr_queries_init(fr_queries *queries, fr_component_manager *components);
@@ -97,7 +98,7 @@ FR_INLINE void fr_query_refresh(const fr_query *query) {
 FR_INLINE void fr_query_prepare(const fr_query *query) {
     fr_query_refresh(query);
     if (FR_UNLIKELY((query->uses & FR_USE_PRESENCE) != 0)) {
-        fr_presence_refresh(query, &query->cache->lock);
+        fr_presence_refresh(query, &query->cache->lock, &query->cache->places);
     }
 }
 

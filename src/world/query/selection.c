@@ -10,10 +10,9 @@ void fr_selection_start(fr_selection *selection, const fr_view *view) {
     const fr_query *query = fr_view_query(view);
     selection->query = query;
     selection->presence = (query->uses & FR_USE_PRESENCE) != 0 ? query->presence : NULL;
-    const fr_row_list lists =
-        selection->presence != NULL ? selection->presence->lists : FR_LISTS_NONE;
-    selection->listed = lists == FR_LISTS_PASSING;
-    selection->excludes = lists == FR_LISTS_FAILING;
+    selection->listed = false;
+    selection->excludes =
+        selection->presence != NULL && selection->presence->lists == FR_LISTS_FAILING;
     selection->archetype = NULL;
     selection->cursor = SIZE_MAX;
     selection->clauses = 0;
@@ -35,17 +34,23 @@ void fr_selection_start(fr_selection *selection, const fr_view *view) {
 
 void fr_selection_enter(fr_selection *selection, const fr_match *match) {
     selection->archetype = match->archetype;
-    if (selection->listed || selection->excludes) {
+    const fr_presence *presence = selection->presence;
+    if (presence != NULL) {
+        const uint32_t open = fr_presence_open_clauses(presence, match->archetype);
+        selection->listed =
+            presence->lists == FR_LISTS_PASSING && (presence->listed_if_open & ~open) == 0;
         selection->first_key = fr_row_key(selection->query, match, 0);
-    }
-    if (selection->presence != NULL && !selection->listed) {
-        selection->clauses = fr_presence_open_clauses(selection->presence, match->archetype);
+        selection->clauses = selection->listed ? 0 : open;
         selection->tested_begin = 0;
         selection->tested_end = 0;
     }
     for (uint32_t i = 0; i < selection->filter_count; i++) {
         fr_filter *filter = &selection->filters[i];
-        filter->column = fr_column_of(match->archetype, filter->component->type->id);
+        const fr_column *column = fr_column_of(match->archetype, filter->component->type->id);
+        /* An addition moves the row, so writes need not be looked at. */
+        filter->column = column != NULL && filter->ticks == &filter->component->added
+                             ? match->archetype->columns
+                             : column;
     }
 }
 
@@ -95,7 +100,7 @@ static FR_NOINLINE uint32_t seek_excluding(fr_selection *selection, uint32_t pos
                : position;
 }
 
-/* ---- Presence, by testing ---- */
+/* ---- Presence, where no list has the rows that pass ---- */
 
 static FR_NOINLINE void test_rows(fr_selection *selection, uint32_t position, uint32_t end) {
     const fr_span span = fr_span_at(selection->archetype, position,
@@ -190,14 +195,24 @@ FR_INLINE uint32_t count_alike(const fr_selection *selection, const fr_entity *e
     return alike;
 }
 
-/* How many of those rows, from the first on, are not selected. Presence comes first, as only
- * holders have ticks. */
+/* How many of those rows, from the first on, are not selected. Where a type is required, presence
+ * comes first, as only holders have ticks. */
 FR_INLINE uint32_t count_passed_over(fr_selection *selection, fr_span rows) {
     const fr_entity *handles = fr_handles(rows.row);
     if (selection->clauses == 0) {
         return count_alike(selection, handles, rows.count, false);
     }
     const uint32_t end = rows.position + rows.count;
+    if (!selection->presence->requires_any) {
+        uint32_t changed = 0;
+        uint32_t present = rows.position;
+        do {
+            changed = present + count_alike(selection, handles + (present - rows.position),
+                                            end - present, false);
+            present = seek_tested(selection, changed, end, true);
+        } while (present != changed);
+        return present - rows.position;
+    }
     uint32_t position = seek_tested(selection, rows.position, end, true);
     while (position < end && !entity_passes(selection, handles[position - rows.position])) {
         position = seek_tested(selection, position + 1, end, true);

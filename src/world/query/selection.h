@@ -7,7 +7,7 @@
 
 typedef struct fr_filter {
     const fr_component *component;
-    const fr_column *column;    /* NULL for a sparse type */
+    const fr_column *column;    /* whose stamps tell; NULL for a sparse type */
     const fr_tick_table *ticks; /* those of additions, or of changes */
 } fr_filter;
 
@@ -21,7 +21,7 @@ typedef struct fr_selection {
     const fr_owed *owed; /* NULL if nothing is */
 
     /* With a list of rows: */
-    bool listed;        /* of those that pass */
+    bool listed;        /* of those that pass, and it covers the present archetype */
     bool excludes;      /* of those that fail; `clauses` then says that some may */
     uint64_t first_key; /* of the archetype */
     size_t cursor;      /* SIZE_MAX until the first search */

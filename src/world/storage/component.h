@@ -55,11 +55,12 @@ typedef struct fr_component {
     bool sparse;
     /* Only a sparse type: it is in no hash, comparison, snapshot, save or clone. */
     bool transient;
-    bool local;        /* transient, and kept by the entities that survive a restore */
-    bool stored;       /* whether room was ever made for it, which settles `sparse` */
-    bool tracked;      /* whether `changed` is kept */
-    bool tracks_added; /* whether `added` is too */
-    uint32_t index;    /* in order of first use, which must never show */
+    bool local;         /* transient, and kept by the entities that survive a restore */
+    bool stored;        /* whether room was ever made for it, which settles `sparse` */
+    bool tracked;       /* whether `changed` is kept */
+    bool tracks_added;  /* whether `added` is too */
+    bool reads_changed; /* whether anything does; if not, writes of many values leave it alone */
+    uint32_t index;     /* in order of first use, which must never show */
     uint32_t watchers[FR_CHANGE_KINDS];
     uint32_t block_count;   /* those that have its column */
     struct fr_marks *marks; /* NULL unless it is indexed: see world/storage/marks.h */

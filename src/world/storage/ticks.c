@@ -74,6 +74,7 @@ bool fr_ticks_start(fr_component_manager *manager, fr_component *component, bool
     fr_stamps_start(manager);
     component->tracked = true;
     component->tracks_added |= added;
+    component->reads_changed |= !added;
     fr_components_watch(manager, component, manager->ticks_watcher, FR_GAINED, true);
     return true;
 }

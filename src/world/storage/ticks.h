@@ -34,7 +34,7 @@ FR_INLINE void fr_mark_changed(const fr_component_manager *manager, const fr_arc
     fr_stamps_raise(manager, archetype, row, column, count, tick);
     const fr_entity *handles = fr_handles(row);
     fr_mark_for_readers(column->component, handles, count);
-    for (uint32_t i = 0; column->component->tracked && i < count; i++) {
+    for (uint32_t i = 0; column->component->reads_changed && i < count; i++) {
         *fr_changed_at(column->component, fr_index_of(handles[i])) = tick;
     }
 }

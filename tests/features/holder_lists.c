@@ -1,5 +1,6 @@
-/* A query that only excludes rare sparse types goes by a list of their holders. One that also
- * requires a sparse tag that all have tests each row, and must give the same views. */
+/* A query that excludes rare sparse types, or has them in a group, goes by a list of their holders.
+ * One that also requires a sparse tag that all have tests each row, and must give the same views.
+ */
 #include "behaviour.h"
 
 FR_TAG(Stunned);
@@ -36,13 +37,13 @@ static void run_each_way(fr_registry *r, fr_query *query, uint32_t way, views *s
     }
 }
 
-/* Gives how many rows they have. */
-static size_t assert_same_views(fr_registry *r, fr_term term, uint32_t way) {
+/* The description has four terms. Gives how many rows they have. */
+static size_t assert_same_views(fr_registry *r, fr_query_desc desc, uint32_t way) {
     views listed = {0};
     views tested = {0};
-    run_each_way(r, FR_QUERY(r, term, FR_WITHOUT(Stunned), FR_WITHOUT(Asleep)), way, &listed);
-    run_each_way(r, FR_QUERY(r, term, FR_WITHOUT(Stunned), FR_WITHOUT(Asleep), FR_WITH(Everyone)),
-                 way, &tested);
+    run_each_way(r, fr_query_get(r, &desc), way, &listed);
+    desc.terms[4] = (fr_term)FR_WITH(Everyone);
+    run_each_way(r, fr_query_get(r, &desc), way, &tested);
     assert_int_equal(listed.rows, tested.rows);
     assert_int_equal(listed.digest, tested.digest);
     return listed.rows;
@@ -50,13 +51,13 @@ static size_t assert_same_views(fr_registry *r, fr_term term, uint32_t way) {
 
 /* Many are neighbours, or lie at the end of a chunk or of an archetype. */
 static uint32_t pick(uint64_t *random) {
-    static const uint32_t places[] = {0, 298, ROWS / 2 - 2, ROWS - 4};
+    static const uint32_t places[] = {0, 598, ROWS - 4};
     return test_random_below(random, 4) == 0
                ? test_random_below(random, ROWS)
                : places[test_random_below(random, COUNT_OF(places))] + test_random_below(random, 4);
 }
 
-static void a_list_of_exclusions_gives_the_views_that_testing_does(fr_registry *r) {
+static void a_list_of_holders_gives_the_views_that_testing_does(fr_registry *r) {
     static fr_entity entities[ROWS];
     r = suite_reopen((fr_registry_desc){.chunk_capacity = 300});
     const fr_type sparse[] = {FR_ID(Stunned), FR_ID(Asleep), FR_ID(Everyone)};
@@ -65,7 +66,7 @@ static void a_list_of_exclusions_gives_the_views_that_testing_does(fr_registry *
     }
     for (int i = 0; i < ROWS; i++) {
         entities[i] = FR_CREATE(r, FR_VALUE(Health, {i}), FR_ZERO(Everyone),
-                                {i < ROWS / 2 ? FR_ID(Enemy) : FR_ID(Frozen), NULL});
+                                {i % 2 == 0 ? FR_ID(Enemy) : FR_ID(Frozen), NULL});
     }
     uint64_t random = 1;
     for (uint32_t round = 0; round < 60 * test_scale(); round++) {
@@ -80,9 +81,15 @@ static void a_list_of_exclusions_gives_the_views_that_testing_does(fr_registry *
         for (int i = 0; i < 20; i++) {
             FR_GET_MUT(r, entities[pick(&random)], Health)->value++;
         }
-        assert_int_equal(assert_same_views(r, (fr_term)FR_READ(Health), round % 3),
-                         ROWS - excluded);
-        assert_true(assert_same_views(r, (fr_term)FR_CHANGED(Health), round % 3) > 0);
+        fr_query_desc others = {
+            .terms = {FR_READ(Health), FR_WITHOUT(Stunned), FR_WITHOUT(Asleep), FR_WITHOUT(Score)}};
+        fr_query_desc group = {
+            .terms = {FR_READ(Health), FR_ANY(Stunned), FR_OR(Asleep), FR_OR(Enemy)}};
+        assert_int_equal(assert_same_views(r, others, round % 3), ROWS - excluded);
+        assert_in_range(assert_same_views(r, group, round % 3), ROWS / 2, ROWS / 2 + excluded);
+        others.terms[0] = group.terms[0] = (fr_term)FR_CHANGED(Health);
+        assert_true(assert_same_views(r, others, round % 3) > 0);
+        assert_true(assert_same_views(r, group, round % 3) > 0);
         for (uint32_t i = 0; i < count; i++) {
             assert_ok(fr_entity_remove(r, holders[i], sparse[i % 2]));
         }
@@ -91,7 +98,7 @@ static void a_list_of_exclusions_gives_the_views_that_testing_does(fr_registry *
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(a_list_of_exclusions_gives_the_views_that_testing_does),
+        TEST(a_list_of_holders_gives_the_views_that_testing_does),
     };
     return RUN_SUITE(tests);
 }
