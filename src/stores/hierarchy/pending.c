@@ -18,8 +18,10 @@ FR_INLINE bool takes_part(const pending_search *search, fr_node_id id) {
 }
 
 /* Only for a node that takes part. */
-FR_INLINE bool is_newer(const fr_component *local, fr_node_id id, uint64_t since) {
-    return since == 0 || *fr_changed_at(local, id - 1) > since;
+FR_INLINE bool is_newer(const pending_search *search, fr_node_id id) {
+    const uint64_t since = search->since;
+    return since == 0 ||
+           fr_last_change(search->world->components, search->state->local, id - 1, since) > since;
 }
 
 /* ---- Which local values changed ---- */
@@ -84,7 +86,7 @@ static void mark_unplaced_changes(const pending_search *search) {
     FR_EACH_IN_NODE_SET(id, &search->order->unplaced) {
         if (!takes_part(search, id)) {
             fr_node_set_remove(&search->order->unplaced, id);
-        } else if (is_newer(search->state->local, id, search->since)) {
+        } else if (is_newer(search, id)) {
             fr_node_set_add(&search->state->marked, id);
         }
     }
@@ -192,12 +194,9 @@ static bool list_noted(const pending_search *search) {
 static bool list_from_the_top(const pending_search *search, uint32_t end) {
     const fr_order_entry *entries = search->order->entries.items;
     const uint32_t *sizes = search->order->sizes.items;
-    const fr_component *local = search->state->local;
-    const uint64_t since = search->since;
     for (uint32_t position = 1; position < end; position++) {
         const uint32_t first = position;
-        while (position < end && sizes[position] != 0 &&
-               is_newer(local, entries[position].id, since)) {
+        while (position < end && sizes[position] != 0 && is_newer(search, entries[position].id)) {
             position += sizes[position];
         }
         if (!list_run(search, first, position - first)) {

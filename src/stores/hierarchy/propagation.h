@@ -11,7 +11,8 @@
 typedef struct fr_written_rows {
     const fr_entity *handles;
     uint32_t count;
-    uint32_t before; /* rows in the earlier items of its list */
+    uint32_t before;  /* rows in the earlier items of its list */
+    bool all_changed; /* by their block's tick; otherwise their own tell */
 } fr_written_rows;
 
 /* What a piece of the search through those rows leaves for the driver. */

@@ -21,10 +21,30 @@ typedef struct row_search {
     uint64_t since;
 } row_search;
 
+/* Where the blocks' ticks matter, each block's rows are an item. False if there is no memory. */
+static bool list_rows(fr_propagation *state, fr_memory *memory, const fr_delta *delta) {
+    const bool by_block = fr_block_tick_columns(delta->archetype) != 0 &&
+                          fr_block_ticks_matter(state->local, delta->since);
+    for (uint32_t done = 0, count; done < delta->rows.count; done += count) {
+        const uint32_t location =
+            by_block ? fr_location_at(delta->archetype, delta->rows.position + done) : 0;
+        count = delta->rows.count - done;
+        count = by_block ? (uint32_t)fr_min(count, FR_BLOCK_ROWS - (location & FR_LOCATION_MASK))
+                         : count;
+        const fr_written_rows rows = {
+            fr_handles(delta->rows.row) + done, count, (uint32_t)fr_written_rows_total(state),
+            by_block && fr_block_tick(state->local, location) > delta->since};
+        if (!FR_RESERVE(memory, &state->written, state->written.count + 1)) {
+            return false;
+        }
+        state->written.items[state->written.count++] = rows;
+    }
+    return true;
+}
+
 /* A row that moved brings its change along. */
 bool fr_written_rows_list(fr_propagation *state, const fr_world *world, uint64_t since) {
     const fr_component_manager *components = world->components;
-    uint32_t before = 0;
     state->written.count = 0;
     FR_EACH_STAMPED (id, &components->written, since) {
         const fr_archetype *archetype = components->archetypes.items[id];
@@ -33,12 +53,10 @@ bool fr_written_rows_list(fr_propagation *state, const fr_world *world, uint64_t
         }
         const fr_column *local = fr_column_of(archetype, state->local->type->id);
         for (fr_delta delta = fr_delta_since(components, archetype, local, since);
-             fr_delta_next(&delta); before += delta.rows.count) {
-            if (!FR_RESERVE(&world->env->memory, &state->written, state->written.count + 1)) {
+             fr_delta_next(&delta);) {
+            if (!list_rows(state, &world->env->memory, &delta)) {
                 return false;
             }
-            state->written.items[state->written.count++] =
-                (fr_written_rows){fr_handles(delta.rows.row), delta.rows.count, before};
         }
     }
     return true;
@@ -46,9 +64,11 @@ bool fr_written_rows_list(fr_propagation *state, const fr_world *world, uint64_t
 
 /* ---- One piece, on any thread ---- */
 
-/* An id without room takes no part. */
-FR_INLINE bool has_changed(const fr_propagation *state, fr_node_id id, uint64_t since) {
-    return *fr_changed_at(state->local, id - 1) > since && id < state->order.positions.count;
+/* For one of those rows. An id without room takes no part. */
+FR_INLINE bool has_changed(const fr_propagation *state, const fr_written_rows *rows, fr_node_id id,
+                           uint64_t since) {
+    return (rows->all_changed || *fr_changed_at(state->local, id - 1) > since) &&
+           id < state->order.positions.count;
 }
 
 /* 0 unless it takes part. */
@@ -64,8 +84,10 @@ static fr_node_id parent_of(const row_search *search, fr_node_id id) {
 /* Whether the node or one of its ancestors is to be computed. The answer is worthless once it has
  * used up the steps. */
 static bool is_pending(const row_search *search, fr_node_id id, uint32_t *steps) {
+    const fr_component_manager *components = search->hierarchy->store.world->components;
     for (; id != 0 && *steps > 0; id = parent_of(search, id), --*steps) {
-        if (has_changed(search->state, id, search->since) ||
+        if (fr_last_change(components, search->state->local, id - 1, search->since) >
+                search->since ||
             fr_node_set_has(&search->state->marked, id)) {
             return true;
         }
@@ -113,9 +135,12 @@ FR_INLINE void judge_changed(const row_search *search, piece *found, fr_node_id 
     found->open.count += size;
 }
 
-FR_INLINE void fetch_by_id(const fr_propagation *state, fr_entity entity) {
+FR_INLINE void fetch_by_id(const fr_propagation *state, const fr_written_rows *rows,
+                           fr_entity entity) {
     const size_t id = (size_t)fr_index_of(entity) + 1;
-    FR_PREFETCH(fr_changed_at(state->local, fr_index_of(entity)));
+    if (!rows->all_changed) {
+        FR_PREFETCH(fr_changed_at(state->local, fr_index_of(entity)));
+    }
     fr_prefetch((uintptr_t)state->order.positions.items + id * sizeof(uint32_t), 1);
     fr_prefetch((uintptr_t)state->order.root_sizes.items + id, 1);
 }
@@ -131,12 +156,14 @@ static void search_piece(size_t row, size_t end, uint32_t thread, void *context)
     FR_BISECT(at, state->written.count, list[at].before + list[at].count <= row);
     for (; row < end; at++) {
         /* Rows that moved come one by one, from anywhere. */
-        fetch_by_id(state, *list[fr_min(at + SPANS_AHEAD, state->written.count - 1)].handles);
-        const fr_entity *handle = list[at].handles + (row - list[at].before);
-        for (const size_t stop = fr_min(end, (size_t)list[at].before + list[at].count); row < stop;
+        const fr_written_rows *later = &list[fr_min(at + SPANS_AHEAD, state->written.count - 1)];
+        fetch_by_id(state, later, *later->handles);
+        const fr_written_rows rows = list[at];
+        const fr_entity *handle = rows.handles + (row - rows.before);
+        for (const size_t stop = fr_min(end, (size_t)rows.before + rows.count); row < stop;
              row++, handle++) {
-            fetch_by_id(state, handle[stop - row > ROWS_AHEAD ? ROWS_AHEAD : 0]);
-            if (has_changed(state, fr_index_of(*handle) + 1, since)) {
+            fetch_by_id(state, &rows, handle[stop - row > ROWS_AHEAD ? ROWS_AHEAD : 0]);
+            if (has_changed(state, &rows, fr_index_of(*handle) + 1, since)) {
                 judge_changed(search, &found, fr_index_of(*handle) + 1);
             }
         }
@@ -156,7 +183,7 @@ static bool note_all(fr_propagation *state, fr_memory *memory, uint64_t since) {
         const fr_written_rows rows = state->written.items[at];
         for (uint32_t i = 0; i < rows.count; i++) {
             const fr_node_id id = fr_index_of(rows.handles[i]) + 1;
-            if (has_changed(state, id, since)) {
+            if (has_changed(state, &rows, id, since)) {
                 const uint32_t position = state->order.positions.items[id];
                 fr_node_set_add(position != 0 ? &state->changed : &state->marked,
                                 position != 0 ? position : id);

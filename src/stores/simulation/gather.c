@@ -98,7 +98,8 @@ static uint32_t rank_of(gathering *job, uint64_t tick) {
 
 FR_INLINE void push_if_unread(gathering *job, const fr_component *component, unread_since since,
                               uint32_t index) {
-    const uint64_t changed = since.changed != 0 ? *fr_changed_at(component, index) : 0;
+    const uint64_t changed =
+        since.changed != 0 ? fr_last_change(job->components, component, index, since.changed) : 0;
     const uint64_t added = since.added != 0 ? *fr_added_at(component, index) : 0;
     if (changed > since.changed || added > since.added) {
         const fr_ranked value = {index, changed > since.changed ? rank_of(job, changed) : 0,
@@ -122,9 +123,9 @@ static bool add_unread(gathering *job, const fr_component *component, unread_sin
     if (!fr_records_reserve_items(job->records, job->memory, count)) {
         return false;
     }
+    const bool skips = since.added == 0 && !fr_block_ticks_matter(component, since.changed);
     for (size_t i = 0; i < count; i++) {
-        i += since.added == 0 ? count_unchanged(component, since.changed, handles + i, count - i)
-                              : 0;
+        i += skips ? count_unchanged(component, since.changed, handles + i, count - i) : 0;
         if (i < count) {
             push_if_unread(job, component, since, fr_index_of(handles[i]));
         }
@@ -230,7 +231,8 @@ static bool add_query(gathering *job, fr_state_entry *entry) {
             wanted =
                 (filters[i].added ? type->tracks_added : type->tracked) &&
                 fr_entity_holds(job->components, fr_entity_at(entities, index), type) &&
-                *(filters[i].added ? fr_added_at(type, index) : fr_changed_at(type, index)) <= look;
+                (filters[i].added ? *fr_added_at(type, index)
+                                  : fr_last_change(job->components, type, index, look)) <= look;
         }
         if (!fr_records_reserve_items(job->records, job->memory, wanted)) {
             return false;

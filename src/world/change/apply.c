@@ -58,6 +58,8 @@ FR_INLINE bool try_batch(fr_world *world, fr_departures *batch, const fr_command
         const fr_column *column = edge->types->to;
         fr_set_value(fr_cell(edge->target->end, column), command->values->data, column->size);
     }
+    fr_ticks_follow_row(components, edge->source, edge->target, command->entity,
+                        edge->target->end_location);
     fr_departures_add(components, batch, location, edge->target);
     fr_rows_append(components, edge->target, &command->entity, 1);
     return true;

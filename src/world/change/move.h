@@ -69,6 +69,8 @@ FR_INLINE void fr_move_row(fr_component_manager *components, const fr_edge *edge
     const fr_row to = edge->target->end;
     const ptrdiff_t ahead =
         location + 1 == edge->source->end_location ? -FR_FETCH_AHEAD : FR_FETCH_AHEAD;
+    fr_ticks_follow_row(components, edge->source, edge->target, *entity,
+                        edge->target->end_location);
     fr_rows_append(components, edge->target, entity, 1);
     const fr_edge_carry *end = edge->carries + edge->carry_count;
     for (const fr_edge_carry *carry = edge->carries; carry < end; carry++) {

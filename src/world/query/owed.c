@@ -9,9 +9,10 @@
 bool fr_look_passes(fr_look look, const fr_query *query, uint32_t index) {
     for (const fr_access *access = query->access; look.since != 0 && access->type != 0; access++) {
         if ((access->uses & FR_USE_FILTER) != 0 &&
-            *((access->uses & FR_USE_ADDED) != 0
-                  ? fr_added_at(access->component, index)
-                  : fr_changed_at(access->component, index)) > look.since) {
+            ((access->uses & FR_USE_ADDED) != 0
+                 ? *fr_added_at(access->component, index)
+                 : fr_last_change(query->components, access->component, index, look.since)) >
+                look.since) {
             return true;
         }
     }

@@ -163,7 +163,22 @@ FR_INLINE bool block_may_pass(const fr_selection *selection, fr_row row, uint32_
     return may_pass;
 }
 
-/* It has all of the filters' types. */
+/* Whether all rows of the block at that position pass, as it was written whole. */
+FR_INLINE bool block_passes(const fr_selection *selection, uint32_t position) {
+    for (uint32_t i = 0;
+         fr_block_tick_columns(selection->archetype) != 0 && i < selection->filter_count; i++) {
+        const fr_component *component = selection->filters[i].component;
+        if (selection->filters[i].ticks == &component->changed &&
+            fr_block_ticks_matter(component, selection->since) &&
+            fr_block_tick(component, fr_location_at(selection->archetype, position)) >
+                selection->since) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* By its own ticks. It has all of the filters' types. */
 FR_INLINE bool entity_passes(const fr_selection *selection, fr_entity entity) {
     const uint32_t index = fr_index_of(entity);
     for (uint32_t i = 0; i < selection->filter_count; i++) {
@@ -195,14 +210,17 @@ FR_INLINE uint32_t count_alike(const fr_selection *selection, const fr_entity *e
     return alike;
 }
 
-/* How many of those rows, from the first on, are not selected. Where a type is required, presence
- * comes first, as only holders have ticks. */
+/* How many of those rows of one block, from the first on, are not selected. Where a type is
+ * required, presence comes first, as only holders have ticks. */
 FR_INLINE uint32_t count_passed_over(fr_selection *selection, fr_span rows) {
     const fr_entity *handles = fr_handles(rows.row);
+    const uint32_t end = rows.position + rows.count;
+    if (block_passes(selection, rows.position)) {
+        return seek_present(selection, rows.position, end) - rows.position;
+    }
     if (selection->clauses == 0) {
         return count_alike(selection, handles, rows.count, false);
     }
-    const uint32_t end = rows.position + rows.count;
     if (!selection->presence->requires_any) {
         uint32_t changed = 0;
         uint32_t present = rows.position;
@@ -252,7 +270,8 @@ static uint32_t seek_listed_and_changed(fr_selection *selection, uint32_t positi
         const fr_span span = fr_span_at(selection->archetype, position, end);
         if (!block_may_pass(selection, span.row, position)) {
             position += rows_in_block(span);
-        } else if (entity_passes(selection, *fr_handles(span.row))) {
+        } else if (block_passes(selection, position) ||
+                   entity_passes(selection, *fr_handles(span.row))) {
             return position;
         } else {
             position++;
@@ -276,21 +295,36 @@ uint32_t fr_selection_seek(fr_selection *selection, uint32_t position, uint32_t 
                              : seek_changed(selection, position, end);
 }
 
-/* With filters, presence is only followed as far as they pass: a long run of holders may be cut
- * into many views. */
-static uint32_t count_changed(fr_selection *selection, fr_span span) {
-    const fr_entity *handles = fr_handles(span.row);
+/* How many of those rows of one block, from the first on, are selected. Presence is only followed
+ * as far as the filters pass: a long run of holders may be cut into many views. */
+FR_INLINE uint32_t count_selected(fr_selection *selection, fr_span rows) {
+    const fr_entity *handles = fr_handles(rows.row);
+    const bool all_pass = block_passes(selection, rows.position);
     if (!tests_presence(selection)) {
-        return 1 + count_alike(selection, handles + 1, span.count - 1, true);
+        return all_pass ? rows.count : count_alike(selection, handles, rows.count, true);
     }
-    const uint32_t end = span.position + span.count;
-    uint32_t count = 1;
-    while (count < span.count &&
-           seek_present(selection, span.position + count,
-                        (uint32_t)fr_min(span.position + count + LAST_WINDOW, end)) ==
-               span.position + count &&
-           entity_passes(selection, handles[count])) {
+    const uint32_t end = rows.position + rows.count;
+    uint32_t count = 0;
+    while (count < rows.count &&
+           seek_present(selection, rows.position + count,
+                        (uint32_t)fr_min(rows.position + count + LAST_WINDOW, end)) ==
+               rows.position + count &&
+           (all_pass || entity_passes(selection, handles[count]))) {
         count++;
+    }
+    return count;
+}
+
+/* The span's first row is selected. */
+static uint32_t count_changed(fr_selection *selection, fr_span span) {
+    uint32_t count = 1;
+    for (bool whole = true; whole && count < span.count;) {
+        fr_span rows = {
+            {span.row.chunk, span.row.index + count}, span.position + count, span.count - count};
+        rows.count = rows_in_block(rows);
+        const uint32_t selected = count_selected(selection, rows);
+        whole = selected == rows.count;
+        count += selected;
     }
     return count;
 }

@@ -68,6 +68,11 @@ static void set_columns(const fr_blocks *blocks, fr_memory *memory, const fr_arc
         } else if (column->size > 0 && block->archetype != NULL) {
             extend_columns(blocks, memory, component, id);
         }
+        if (block->archetype == NULL && id < component->block_ticks.count) {
+            component->block_ticks.items[id] = 0;
+        } else if (component->reads_changed && archetype->capacity >= FR_BLOCK_TICK_ROWS) {
+            fr_blocks_extend_ticks(memory, component);
+        }
     }
 }
 
@@ -99,6 +104,9 @@ void fr_blocks_update(fr_blocks *blocks, fr_memory *memory, fr_archetype *archet
         set_columns(blocks, memory, archetype, archetype->blocks.items[i - 1]);
     }
     archetype->blocks.count = wanted;
+    if (wanted == 0) {
+        atomic_store_explicit(&archetype->block_tick_columns, 0, memory_order_relaxed);
+    }
     const uint32_t per_chunk = blocks_per_chunk(archetype);
     for (size_t i = moved ? 0 : had; i < wanted; i++) {
         const uint32_t id = i < had ? archetype->blocks.items[i] : take_id(blocks);

@@ -72,6 +72,14 @@ bool fr_blocks_reserve(fr_blocks *blocks, fr_memory *memory, fr_archetype *arche
  * that it keeps keep their ids. `moved` says that its first chunk was replaced. */
 void fr_blocks_update(fr_blocks *blocks, fr_memory *memory, fr_archetype *archetype, bool moved);
 
+/* A block with fewer rows has no use for a tick of its own: see world/storage/ticks.h. */
+#define FR_BLOCK_TICK_ROWS (FR_STRESS ? 1U : 32U)
+
+/* As far as the type's table of columns reaches. Without memory, writes are only slower. */
+static inline void fr_blocks_extend_ticks(fr_memory *memory, fr_component *component) {
+    (void)FR_EXTEND(memory, &component->block_ticks, component->columns.count);
+}
+
 /* Follows the move of one chunk to other memory. */
 void fr_blocks_follow_chunk(fr_blocks *blocks, fr_memory *memory, const fr_archetype *archetype,
                             uint32_t chunk);

@@ -66,6 +66,8 @@ typedef struct fr_component {
     struct fr_marks *marks; /* NULL unless it is indexed: see world/storage/marks.h */
     fr_tick_table changed;
     fr_tick_table added;
+    FR_ARRAY_OF(uint64_t) block_ticks; /* by block id: see world/storage/ticks.h */
+    fr_stamp latest_block_tick;
     FR_ARRAY_OF(struct fr_archetype *) archetypes; /* those that have it, in no order */
     fr_hooks *hooks;                               /* NULL for plain data */
     /* Only a placed type has it: room for a replaced value, until its observers have seen it. */

@@ -3,7 +3,7 @@
 #ifndef FR_WORLD_STORAGE_ROWS_H
 #define FR_WORLD_STORAGE_ROWS_H
 
-#include "world/storage/stamps.h"
+#include "world/storage/ticks.h"
 
 bool fr_rows_grow(fr_component_manager *manager, fr_archetype *archetype, size_t wanted);
 
@@ -71,6 +71,7 @@ FR_INLINE void fr_rows_move_handle(const fr_component_manager *manager,
                                    const fr_archetype *archetype, fr_row hole, uint32_t location,
                                    fr_row from) {
     const fr_entity moved = *fr_handles(from);
+    fr_ticks_follow_row(manager, archetype, archetype, moved, location);
     fr_record_set_location(fr_record_at(manager->entities, fr_index_of(moved)), location);
     fr_stamp_row(manager, archetype, hole, location);
     *fr_handles(hole) = moved;

@@ -25,6 +25,92 @@ bool fr_ticks_reserve(fr_memory *memory, fr_component *component, const fr_entit
            (!component->tracks_added || reserve(memory, &component->added, entities, count));
 }
 
+static void set_each(const fr_component *component, const fr_entity *handles, uint32_t count,
+                     uint64_t tick) {
+    for (uint32_t i = 0; i < count; i++) {
+        *fr_changed_at(component, fr_index_of(handles[i])) = tick;
+    }
+}
+
+/* How many rows the block has. */
+static uint32_t rows_of(const fr_block *block) {
+    const fr_archetype *archetype = block->archetype;
+    const size_t room = fr_min(FR_BLOCK_ROWS, archetype->chunk_rows - block->first_index);
+    return (uint32_t)fr_min(room,
+                            archetype->count - fr_min(block->first_position, archetype->count));
+}
+
+/* False if it has no room for one. */
+static bool set_block_tick(const fr_block *block, uint32_t id, const fr_column *column,
+                           uint64_t tick) {
+    fr_component *component = column->component;
+    const ptrdiff_t place = column - block->archetype->columns;
+    if (id >= component->block_ticks.count || place >= 64) {
+        return false;
+    }
+    component->block_ticks.items[id] = tick;
+    fr_stamp_raise(&component->latest_block_tick, tick);
+    if ((fr_block_tick_columns(block->archetype) >> place & 1) == 0) {
+        atomic_fetch_or_explicit(&block->archetype->block_tick_columns, (uint64_t)1 << place,
+                                 memory_order_relaxed);
+    }
+    return true;
+}
+
+void fr_ticks_set_changed(const fr_component_manager *manager, const fr_column *column,
+                          const fr_entity *handles, uint32_t count, uint64_t tick) {
+    while (count >= FR_BLOCK_TICK_ROWS) {
+        const uint32_t location =
+            fr_record_location(fr_record_at(manager->entities, fr_index_of(*handles)));
+        const fr_block *block = fr_block_at(&manager->blocks, location);
+        const uint32_t rows =
+            (uint32_t)fr_min(count, FR_BLOCK_ROWS - (location & FR_LOCATION_MASK));
+        if (rows != rows_of(block) ||
+            !set_block_tick(block, location >> FR_LOCATION_BITS, column, tick)) {
+            set_each(column->component, handles, rows, tick);
+        }
+        handles += rows;
+        count -= rows;
+    }
+    set_each(column->component, handles, count, tick);
+}
+
+/* Gives the tick of the block at that location to its entities instead. */
+static FR_NOINLINE void spread(const fr_component_manager *manager, const fr_component *component,
+                               uint32_t location) {
+    const fr_block *block = fr_block_at(&manager->blocks, location);
+    const fr_entity *handles = fr_handles((fr_row){block->chunk, block->first_index});
+    uint64_t *tick = &component->block_ticks.items[location >> FR_LOCATION_BITS];
+    for (uint32_t i = 0, count = rows_of(block); i < count; i++) {
+        uint64_t *own = fr_changed_at(component, fr_index_of(handles[i]));
+        *own = fr_max64(*own, *tick);
+    }
+    *tick = 0;
+}
+
+/* It does no harm to the tick of a type that is lost, or of one that is gained, which has room by
+ * now. */
+void fr_ticks_carry(const fr_component_manager *manager, const fr_archetype *source,
+                    const fr_archetype *target, uint32_t index, uint32_t location) {
+    const uint32_t old = fr_record_location(fr_record_at(manager->entities, index));
+    for (uint64_t bits = fr_block_tick_columns(source); bits != 0; bits &= bits - 1) {
+        const fr_component *component = source->columns[fr_lowest_bit(bits)].component;
+        const uint64_t left = fr_block_tick(component, old);
+        if (left != fr_block_tick(component, location)) {
+            uint64_t *own = fr_changed_at(component, index);
+            *own = fr_max64(*own, left);
+        }
+    }
+    for (uint64_t bits = fr_block_tick_columns(target); bits != 0; bits &= bits - 1) {
+        const fr_component *component = target->columns[fr_lowest_bit(bits)].component;
+        const uint64_t entered = fr_block_tick(component, location);
+        if (FR_UNLIKELY(entered > fr_block_tick(component, old) &&
+                        entered > *fr_changed_at(component, index))) {
+            spread(manager, component, location);
+        }
+    }
+}
+
 /* Releases the pages that are not marked as in use, and clears the marks. */
 static void sweep(fr_memory *memory, fr_tick_table *table) {
     size_t end = 0;
@@ -75,6 +161,9 @@ bool fr_ticks_start(fr_component_manager *manager, fr_component *component, bool
     component->tracked = true;
     component->tracks_added |= added;
     component->reads_changed |= !added;
+    if (component->reads_changed) {
+        fr_blocks_extend_ticks(memory, component);
+    }
     fr_components_watch(manager, component, manager->ticks_watcher, FR_GAINED, true);
     return true;
 }
@@ -84,6 +173,18 @@ static void keep_page(const fr_component *component, uint32_t index) {
     if (component->tracks_added) {
         component->added.items[index / FR_TICK_PAGE_SLOTS]->in_use = true;
     }
+}
+
+/* One more than the highest id of a block in which the type may have values. */
+static size_t blocks_in_use(const fr_component *component) {
+    size_t end = 0;
+    for (size_t i = 0; i < component->archetypes.count; i++) {
+        const fr_archetype *archetype = component->archetypes.items[i];
+        for (size_t at = 0; archetype->count > 0 && at < archetype->blocks.count; at++) {
+            end = fr_max(end, (size_t)archetype->blocks.items[at] + 1);
+        }
+    }
+    return end;
 }
 
 void fr_ticks_trim(fr_memory *memory, fr_component *component) {
@@ -103,6 +204,8 @@ void fr_ticks_trim(fr_memory *memory, fr_component *component) {
     }
     sweep(memory, &component->changed);
     sweep(memory, &component->added);
+    component->block_ticks.count = fr_min(component->block_ticks.count, blocks_in_use(component));
+    FR_SHRINK(memory, &component->block_ticks);
 }
 
 static size_t table_bytes(const fr_tick_table *table) {
@@ -114,5 +217,6 @@ static size_t table_bytes(const fr_tick_table *table) {
 }
 
 size_t fr_ticks_bytes(const fr_component *component) {
-    return table_bytes(&component->changed) + table_bytes(&component->added);
+    return table_bytes(&component->changed) + table_bytes(&component->added) +
+           FR_ARRAY_BYTES(&component->block_ticks);
 }

@@ -1,7 +1,12 @@
 /* The exact ticks at which each entity's value of a tracked type was added and last changed. They
  * go by entity index, so rows move without them, and lie in pages that exist only where the type
  * has holders. Those of additions are kept only once a filter asks for them. stores/ticks.c keeps
- * the pages in step with the rows. */
+ * the pages in step with the rows.
+ *
+ * A write of a whole block sets only the block's tick, as the entities' would lie scattered, and
+ * threads would share their cache lines. So a value last changed at the later of its own tick and
+ * its block's. A row that moves takes that along. If it is older than the tick of the block that it
+ * enters, that tick first goes to each of the block's entities. */
 #ifndef FR_WORLD_STORAGE_TICKS_H
 #define FR_WORLD_STORAGE_TICKS_H
 
@@ -28,14 +33,44 @@ FR_INLINE uint64_t *fr_added_at(const fr_component *component, uint32_t index) {
     return fr_tick_at(&component->added, index);
 }
 
+/* 0 if the block of that location has none. */
+FR_INLINE uint64_t fr_block_tick(const fr_component *component, uint32_t location) {
+    const uint32_t block = location >> FR_LOCATION_BITS;
+    return block < component->block_ticks.count ? component->block_ticks.items[block] : 0;
+}
+
+/* If not, the entities' own ticks tell who changed after `since`. */
+FR_INLINE bool fr_block_ticks_matter(const fr_component *component, uint64_t since) {
+    return fr_stamp_read(&component->latest_block_tick) > since;
+}
+
+FR_INLINE uint64_t fr_block_tick_columns(const fr_archetype *archetype) {
+    return atomic_load_explicit(&archetype->block_tick_columns, memory_order_relaxed);
+}
+
+/* When the entity's value last changed, if that was after `since`; otherwise no later than that. */
+FR_INLINE uint64_t fr_last_change(const fr_component_manager *manager,
+                                  const fr_component *component, uint32_t index, uint64_t since) {
+    const uint64_t own = *fr_changed_at(component, index);
+    if (!fr_block_ticks_matter(component, since)) {
+        return own;
+    }
+    const uint32_t location = fr_record_location(fr_record_at(manager->entities, index));
+    return fr_max64(own, fr_block_tick(component, location));
+}
+
+/* For that column's values of those entities, whose rows are neighbours in one chunk. */
+void fr_ticks_set_changed(const fr_component_manager *manager, const fr_column *column,
+                          const fr_entity *handles, uint32_t count, uint64_t tick);
+
 /* Notes that `count` neighbouring values of a type were written. Only while `stamping`. */
 FR_INLINE void fr_mark_changed(const fr_component_manager *manager, const fr_archetype *archetype,
                                fr_row row, const fr_column *column, uint32_t count, uint64_t tick) {
     fr_stamps_raise(manager, archetype, row, column, count, tick);
     const fr_entity *handles = fr_handles(row);
     fr_mark_for_readers(column->component, handles, count);
-    for (uint32_t i = 0; column->component->reads_changed && i < count; i++) {
-        *fr_changed_at(column->component, fr_index_of(handles[i])) = tick;
+    if (column->component->reads_changed) {
+        fr_ticks_set_changed(manager, column, handles, count, tick);
     }
 }
 
@@ -66,6 +101,20 @@ FR_INLINE bool fr_try_mark_changed(fr_row row, const fr_column *column, const fr
 }
 
 /* The rest is for the driver, while no pass runs. False means that there is no memory. */
+
+/* The part of fr_ticks_follow_row that is not inlined. */
+void fr_ticks_carry(const fr_component_manager *manager, const fr_archetype *source,
+                    const fr_archetype *target, uint32_t index, uint32_t location);
+
+/* Precedes giving an entity of `source` the row of `target` at that location. */
+FR_INLINE void fr_ticks_follow_row(const fr_component_manager *manager, const fr_archetype *source,
+                                   const fr_archetype *target, fr_entity entity,
+                                   uint32_t location) {
+    if (FR_UNLIKELY(manager->stamping) &&
+        (fr_block_tick_columns(source) | fr_block_tick_columns(target)) != 0) {
+        fr_ticks_carry(manager, source, target, fr_index_of(entity), location);
+    }
+}
 
 /* Starts tracking the type's changes, and perhaps its additions, unless that is done already. */
 bool fr_ticks_start(fr_component_manager *manager, fr_component *component, bool added);

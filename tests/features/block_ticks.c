@@ -1,0 +1,136 @@
+/* A write of whole blocks sets no tick for each entity. Readers must still get exactly what was
+ * written, however the rows move afterwards. */
+#include "behaviour.h"
+
+FR_TAG(Rare);
+
+enum {
+    ENTITIES = 1500,
+    READERS = 2,
+    STEPS = 300
+};
+
+/* An entity's Score is its number here. */
+static struct {
+    fr_entity entities[ENTITIES];
+    bool unread[READERS][ENTITIES];
+    uint64_t random;
+} model;
+
+static uint32_t below(uint32_t bound) {
+    return test_random_below(&model.random, bound);
+}
+
+static void note_write(int number) {
+    for (size_t reader = 0; reader < READERS; reader++) {
+        model.unread[reader][number] = true;
+    }
+}
+
+static void create(fr_registry *r, int number) {
+    model.entities[number] = FR_CREATE(r, FR_ZERO(Health), FR_VALUE(Score, {number}));
+    note_write(number);
+}
+
+static void write_all(const fr_view *view, void *context) {
+    (void)context;
+    verify(FR_COLUMN_MUT(view, Health) != NULL);
+    for (uint32_t i = 0; i < view->count; i++) {
+        note_write(FR_COLUMN(view, Score)[i].value);
+    }
+}
+
+static void flip(fr_registry *r, fr_entity entity, fr_type tag) {
+    verify_ok(fr_entity_has(r, entity, tag) ? fr_entity_remove(r, entity, tag)
+                                            : fr_entity_add(r, entity, &(fr_value){tag, NULL}, 1));
+}
+
+static void flip_some(const fr_view *view, void *one_in) {
+    for (uint32_t i = 0; i < view->count; i++) {
+        if (below(*(const uint32_t *)one_in) == 0) {
+            flip(view->registry, view->entities[i], FR_ID(Enemy));
+        }
+    }
+}
+
+static void check_off(const fr_view *view, void *unread) {
+    for (uint32_t i = 0; i < view->count; i++) {
+        bool *expected = (bool *)unread + FR_COLUMN(view, Score)[i].value;
+        verify(*expected);
+        *expected = false;
+    }
+}
+
+/* The second reader takes only those that lack Rare, and uses up the others' changes too. */
+static void read_changes(fr_registry *r, size_t reader) {
+    fr_query *query = reader == 0
+                          ? FR_QUERY(r, FR_CHANGED(Health), FR_READ(Score))
+                          : FR_QUERY(r, FR_CHANGED(Health), FR_READ(Score), FR_WITHOUT(Rare));
+    bool *unread = model.unread[reader];
+    size_t due = 0;
+    for (size_t i = 0; i < ENTITIES; i++) {
+        unread[i] = unread[i] && (reader == 0 || !FR_HAS(r, model.entities[i], Rare));
+        due += unread[i];
+    }
+    assert_int_equal(fr_query_count(query), due);
+    const fr_entity one = model.entities[below(ENTITIES)];
+    assert_int_equal(fr_query_matches(query, one), unread[score_of(r, one)]);
+    assert_ok(below(2) == 0 ? fr_query_each(query, check_off, unread)
+                            : fr_query_each_async(query, check_off, FR_BORROW(unread)));
+    assert_ok(fr_registry_wait(r));
+    assert_null(memchr(unread, true, ENTITIES));
+}
+
+static void take_step(fr_registry *r) {
+    const uint32_t choice = below(12);
+    const int number = (int)below(ENTITIES);
+    if (choice < 3) {
+        const fr_type tags[] = {FR_ID(Enemy), FR_ID(Frozen)};
+        const fr_term which = {tags[below(2)], below(2) == 0 ? FR_TERM_WITH : FR_TERM_WITHOUT};
+        assert_ok(fr_query_each_async(FR_QUERY(r, FR_WRITE(Health), FR_READ(Score), which),
+                                      write_all, FR_NO_CONTEXT));
+        assert_ok(fr_registry_wait(r));
+    } else if (choice < 5) {
+        static const uint32_t shares[] = {1, 2, 20};
+        uint32_t one_in = shares[below(COUNT_OF(shares))];
+        const fr_term which = {FR_ID(Enemy), below(2) == 0 ? FR_TERM_WITH : FR_TERM_WITHOUT};
+        assert_ok(fr_query_each(FR_QUERY(r, FR_WITH(Score), which), flip_some, &one_in));
+    } else if (choice < 7) {
+        for (uint32_t i = below(200); i > 0; i--) {
+            flip(r, model.entities[below(ENTITIES)], FR_ID(Frozen));
+        }
+    } else if (choice == 7) {
+        assert_ok(fr_entity_destroy(r, model.entities[number]));
+        create(r, number);
+        flip(r, model.entities[below(8)], FR_ID(Rare));
+    } else if (choice == 8) {
+        FR_GET_MUT(r, model.entities[number], Health)->value++;
+        note_write(number);
+        assert_ok(below(4) == 0 ? fr_registry_trim(r) : FR_OK);
+    } else {
+        read_changes(r, below(READERS));
+    }
+}
+
+static void readers_get_what_was_written_however_rows_move(fr_registry *r) {
+    static const uint32_t capacities[] = {0, 100, 300};
+    for (uint32_t round = 0; round < COUNT_OF(capacities) * test_scale(); round++) {
+        r = suite_reopen(
+            (fr_registry_desc){.chunk_capacity = capacities[round % COUNT_OF(capacities)]});
+        assert_ok(fr_component_register(r, &(fr_component_desc){FR_ID(Rare), .sparse = true}));
+        model.random = round;
+        for (int i = 0; i < ENTITIES; i++) {
+            create(r, i);
+        }
+        for (int step = 0; step < STEPS; step++) {
+            take_step(r);
+        }
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(readers_get_what_was_written_however_rows_move),
+    };
+    return RUN_SUITE(tests);
+}
