@@ -6,11 +6,12 @@ FR_TAG(Rare);
 
 enum {
     ENTITIES = 1500,
-    READERS = 2,
+    PROPAGATION = 2, /* the reader after the two queries */
+    READERS,
     STEPS = 300
 };
 
-/* An entity's Score is its number here. */
+/* An entity's Score and Health are its number here. Each odd one is a child of the one before. */
 static struct {
     fr_entity entities[ENTITIES];
     bool unread[READERS][ENTITIES];
@@ -28,7 +29,11 @@ static void note_write(int number) {
 }
 
 static void create(fr_registry *r, int number) {
-    model.entities[number] = FR_CREATE(r, FR_ZERO(Health), FR_VALUE(Score, {number}));
+    model.entities[number] =
+        FR_CREATE(r, FR_VALUE(Health, {number}), FR_VALUE(Score, {number}), FR_ZERO(Position));
+    if (number % 2 == 1) {
+        assert_ok(fr_entity_set_parent(r, model.entities[number], model.entities[number - 1]));
+    }
     note_write(number);
 }
 
@@ -81,12 +86,30 @@ static void read_changes(fr_registry *r, size_t reader) {
     assert_null(memchr(unread, true, ENTITIES));
 }
 
+static void check_off_node(void *world, const void *local, const void *parent, void *unread) {
+    (void)world;
+    (void)parent;
+    bool *expected = (bool *)unread + ((const Health *)local)->value;
+    verify(*expected);
+    *expected = false;
+}
+
+static void propagate(fr_registry *r) {
+    bool *unread = model.unread[PROPAGATION];
+    for (size_t child = 1; child < ENTITIES; child += 2) {
+        unread[child] = unread[child] || unread[child - 1];
+    }
+    assert_ok(fr_hierarchy_propagate(
+        r, &(fr_propagate_desc){FR_ID(Health), FR_ID(Position), check_off_node, unread}));
+    assert_null(memchr(unread, true, ENTITIES));
+}
+
 static void take_step(fr_registry *r) {
     const uint32_t choice = below(12);
     const int number = (int)below(ENTITIES);
     if (choice < 3) {
-        const fr_type tags[] = {FR_ID(Enemy), FR_ID(Frozen)};
-        const fr_term which = {tags[below(2)], below(2) == 0 ? FR_TERM_WITH : FR_TERM_WITHOUT};
+        const fr_type tags[] = {FR_ID(Enemy), FR_ID(Frozen), FR_ID(Rare)};
+        const fr_term which = {tags[below(3)], below(2) == 0 ? FR_TERM_WITH : FR_TERM_WITHOUT};
         assert_ok(fr_query_each_async(FR_QUERY(r, FR_WRITE(Health), FR_READ(Score), which),
                                       write_all, FR_NO_CONTEXT));
         assert_ok(fr_registry_wait(r));
@@ -100,15 +123,17 @@ static void take_step(fr_registry *r) {
             flip(r, model.entities[below(ENTITIES)], FR_ID(Frozen));
         }
     } else if (choice == 7) {
-        assert_ok(fr_entity_destroy(r, model.entities[number]));
-        create(r, number);
-        flip(r, model.entities[below(8)], FR_ID(Rare));
+        assert_ok(fr_entity_destroy(r, model.entities[number | 1]));
+        create(r, number | 1);
+        flip(r, model.entities[below(8) * 150], FR_ID(Rare));
     } else if (choice == 8) {
-        FR_GET_MUT(r, model.entities[number], Health)->value++;
+        assert_non_null(FR_GET_MUT(r, model.entities[number], Health));
         note_write(number);
         assert_ok(below(4) == 0 ? fr_registry_trim(r) : FR_OK);
+    } else if (choice == 9) {
+        propagate(r);
     } else {
-        read_changes(r, below(READERS));
+        read_changes(r, below(PROPAGATION));
     }
 }
 
