@@ -63,7 +63,8 @@ FR_INLINE fr_result check(const fr_call *call, const fr_request *request, size_t
         !fr_is_alive(&registry->entities, request->entity)) {
         result = fr_subject_absent(&registry->entities, request->entity);
     }
-    const bool adopts = !familiar && !async && type->values != FR_VALUES_NAMED;
+    const bool adopts =
+        !familiar && !async && request->values != NULL && type->values != FR_VALUES_NAMED;
     for (size_t i = 0; adopts && i < count && result == FR_OK; i++) {
         result = fr_components_adopt(&registry->components, request->values[i].type, NULL);
     }

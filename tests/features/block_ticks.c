@@ -89,9 +89,11 @@ static void read_changes(fr_registry *r, size_t reader) {
 static void check_off_node(void *world, const void *local, const void *parent, void *unread) {
     (void)world;
     (void)parent;
-    bool *expected = (bool *)unread + ((const Health *)local)->value;
-    verify(*expected);
-    *expected = false;
+    const int number = ((const Health *)local)->value;
+    if (number >= 0) {
+        verify(((bool *)unread)[number]);
+        ((bool *)unread)[number] = false;
+    }
 }
 
 static void propagate(fr_registry *r) {
@@ -125,7 +127,7 @@ static void take_step(fr_registry *r) {
     } else if (choice == 7) {
         assert_ok(fr_entity_destroy(r, model.entities[number | 1]));
         create(r, number | 1);
-        flip(r, model.entities[below(8) * 150], FR_ID(Rare));
+        flip(r, model.entities[(size_t)below(8) * 150], FR_ID(Rare));
     } else if (choice == 8) {
         assert_non_null(FR_GET_MUT(r, model.entities[number], Health));
         note_write(number);
@@ -153,9 +155,56 @@ static void readers_get_what_was_written_however_rows_move(fr_registry *r) {
     }
 }
 
+/* With so few rows written, a propagation searches those instead of reading all its nodes. */
+static void a_propagation_finds_roots_that_were_written_by_column(fr_registry *r) {
+    for (int i = 0; i < ENTITIES; i++) {
+        create(r, i);
+        assert_ok(i % 2 == 0 ? FR_ADD_TAG(r, model.entities[i], Enemy) : FR_OK);
+    }
+    for (int i = 0; i < 2 * ENTITIES; i++) {
+        FR_CREATE(r, FR_VALUE(Health, {-1}), FR_ZERO(Position), FR_ZERO(Frozen));
+    }
+    propagate(r);
+    for (int round = 0; round < 2; round++) {
+        assert_ok(fr_query_each(FR_QUERY(r, FR_WRITE(Health), FR_READ(Score), FR_WITH(Enemy)),
+                                write_all, NULL));
+        assert_non_null(FR_GET_MUT(r, model.entities[1], Health)); /* to be computed only once */
+        propagate(r);
+    }
+}
+
+static void count_changed(fr_registry *r, void *rows) {
+    *(atomic_size_t *)rows = 0;
+    verify_ok(fr_query_each(FR_QUERY(r, FR_CHANGED(Health)), count_rows, rows));
+}
+
+static void an_unread_write_of_whole_blocks_rewinds(fr_registry *r) {
+    atomic_size_t rows = 0;
+    const probe reader = {"Reader", .on_update = count_changed, .context = &rows};
+    const fr_system_vtable system = probe_system(&reader);
+    const fr_pipeline_id game = add_simulation(r, &system, 0);
+    spawn_numbered(r, ENTITIES);
+    FR_CREATE(r, FR_ZERO(Health));
+    assert_ok(fr_registry_build(r));
+    assert_ok(fr_pipeline_run(r, game, 0));
+    assert_ok(fr_query_each(FR_QUERY(r, FR_WRITE(Health), FR_WITH(Score)), increment_health, NULL));
+    fr_snapshot *snapshot = fr_snapshot_create(r, NULL);
+    assert_ok(fr_snapshot_take(r, snapshot));
+    for (int round = 0; round < 2; round++) {
+        assert_ok(fr_pipeline_run(r, game, 0));
+        assert_int_equal(rows, ENTITIES);
+        assert_ok(fr_pipeline_run(r, game, 0));
+        assert_int_equal(rows, 0);
+        assert_ok(fr_snapshot_restore(r, snapshot));
+    }
+    fr_snapshot_destroy(snapshot);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(readers_get_what_was_written_however_rows_move),
+        TEST(a_propagation_finds_roots_that_were_written_by_column),
+        TEST(an_unread_write_of_whole_blocks_rewinds),
     };
     return RUN_SUITE(tests);
 }
