@@ -1506,7 +1506,7 @@ void fr_zone_end(fr_registry *registry);
 /* Totals since the profiler started: subtract two readings for an overlay. */
 typedef struct fr_system_timing {
     double hook_seconds;  /* in its phase functions, less the async work done meanwhile */
-    double async_seconds; /* in the async callbacks it started, over all threads */
+    double async_seconds; /* in the async work that it started, over all threads */
     uint64_t calls;       /* of its phase functions */
 } fr_system_timing;
 
@@ -2803,12 +2803,12 @@ template <typename T, bool Optional> struct value_term : basic_term {
         return Optional || cells != nullptr || sparse;
     }
     void seek(const fr_view &rows, uint32_t row) {
-        if (!sparse) {
-            cells = !Optional || column != nullptr ? column + row : nullptr;
-        } else if constexpr (writes) {
+        if constexpr (writes) {
             cells = static_cast<T *>(fr_view_value_mut(&rows, id<T>(), row));
-        } else {
+        } else if (sparse) {
             cells = static_cast<T *>(fr_view_value(&rows, id<T>(), row));
+        } else {
+            cells = !Optional || column != nullptr ? column + row : nullptr;
         }
     }
     void hear(const news &told) {

@@ -115,6 +115,26 @@ void sparse_types_take_the_same_parameters(void ** /*state*/) {
     assert_int_equal(errors, 0);
 }
 
+// Each row is handed out just before its turn, so a reader that looks in between misses none.
+void beside_a_sparse_type_each_row_is_marked_in_its_turn(void ** /*state*/) {
+    fr::world world(quiet());
+    assert_ok(world.component<Counted>(fr::storage::sparse));
+    world.spawn(4, Position{}, Counted(1));
+    const auto look = [&] {
+        int rows = 0;
+        world.each(
+            [&](const Position & /*position*/, fr::changed<Position> /*filter*/) { rows++; });
+        return rows;
+    };
+    assert_int_equal(look(), 4);
+    int looks_that_saw = 0;
+    world.each([&](Position &position, const Counted & /*counted*/) {
+        position.x++;
+        looks_that_saw += look() > 0 ? 1 : 0;
+    });
+    assert_int_equal(looks_that_saw, 4);
+}
+
 void a_loop_binds_names_and_may_be_left(void ** /*state*/) {
     fr::world world(quiet());
     world.spawn(3, Position{}, Velocity{1, 2});
@@ -304,12 +324,19 @@ void a_loop_may_take_references(void ** /*state*/) {
 
 int test_lambdas() {
     const CMUnitTest tests[] = {
-        TEST(parameters_are_the_terms),           TEST(only_a_mutable_parameter_marks_a_change),
-        TEST(passes_look_up_and_write_resources), TEST(sparse_types_take_the_same_parameters),
-        TEST(a_loop_binds_names_and_may_be_left), TEST(a_loop_may_take_references),
-        TEST(a_lambda_may_take_a_whole_view),     TEST(captures_last_as_long_as_their_work),
-        TEST(other_work_runs_in_parallel),        TEST(a_subscription_ends_with_its_owner),
-        TEST(observers_and_monitors_are_typed),   TEST(a_world_that_could_not_be_made_is_false),
+        TEST(parameters_are_the_terms),
+        TEST(only_a_mutable_parameter_marks_a_change),
+        TEST(passes_look_up_and_write_resources),
+        TEST(sparse_types_take_the_same_parameters),
+        TEST(beside_a_sparse_type_each_row_is_marked_in_its_turn),
+        TEST(a_loop_binds_names_and_may_be_left),
+        TEST(a_loop_may_take_references),
+        TEST(a_lambda_may_take_a_whole_view),
+        TEST(captures_last_as_long_as_their_work),
+        TEST(other_work_runs_in_parallel),
+        TEST(a_subscription_ends_with_its_owner),
+        TEST(observers_and_monitors_are_typed),
+        TEST(a_world_that_could_not_be_made_is_false),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
