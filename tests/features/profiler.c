@@ -271,6 +271,20 @@ static void callbacks_are_told_of_each_zone_on_its_thread_until_the_stop(fr_regi
     assert_int_equal(f.zones[0] + f.zones[1] + f.zones[2] + f.zones[3], 100);
 }
 
+static void a_filtered_pass_has_a_zone_only_if_it_gets_a_view(fr_registry *r) {
+    create_health(r, 1);
+    fr_query *changed = fr_query_get(r, &(fr_query_desc){"changed", {FR_CHANGED(Health)}, 0});
+    forwarded f = {.noted = "changed"};
+    start_forwarding(r, &f);
+    for (int run = 0; run < 6; run++) {
+        assert_ok(fr_query_each_async(changed, ignore_view, FR_NO_CONTEXT));
+        assert_ok(fr_registry_wait(r));
+        assert_int_equal(*journal_take() != '\0', run == 0);
+    }
+    assert_ok(fr_profiler_stop(r));
+    assert_balanced(&f);
+}
+
 static void zones_nest(fr_registry *r) {
     forwarded f = {.noted = "my"};
     start_forwarding(r, &f);
@@ -423,6 +437,7 @@ int main(void) {
         TEST(memory_is_bounded_and_the_oldest_zones_give_way),
         TEST(extreme_sizes_work_or_are_refused),
         TEST(callbacks_are_told_of_each_zone_on_its_thread_until_the_stop),
+        TEST(a_filtered_pass_has_a_zone_only_if_it_gets_a_view),
         TEST(zones_nest),
         TEST(a_zone_left_open_ends_with_its_hook_or_callback),
         TEST(an_end_without_a_begin_leaves_the_librarys_zones_alone),

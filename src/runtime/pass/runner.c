@@ -8,25 +8,27 @@ void fr_runner_start(fr_runner *runner, fr_env *env, uint32_t thread) {
     runner->scope = fr_scope_enter_async(env, &runner->outer, thread);
     runner->permit = fr_permit_at(env, thread);
     runner->traced = env->tracer.on;
+    runner->in_zone = false;
     runner->view = (fr_view){.registry = env->registry, .thread = thread};
     runner->view.private_[FR_VIEW_POSITION] = FR_VIEW_IS_ASYNC;
 }
 
-/* A zone for each view could cost more than the views, so these two go around several. */
-
-FR_INLINE uint64_t begin_zone(const fr_runner *runner, const fr_pass *pass) {
-    return FR_UNLIKELY(runner->traced) ? fr_task_trace_begin(runner->scope, pass->query->name) : 0;
-}
-
-FR_INLINE void end_zone(const fr_runner *runner, uint64_t began) {
-    if (FR_UNLIKELY(runner->traced)) {
-        fr_task_trace_end(runner->scope, began);
-    }
-}
-
+/* A zone for each view could cost more than the views. So the first opens one, which lasts until
+ * end_zone. */
 FR_INLINE void call_view(fr_runner *runner, const fr_pass *pass) {
+    if (FR_UNLIKELY(runner->traced) && !runner->in_zone) {
+        runner->in_zone = true;
+        runner->zone_began = fr_task_trace_begin(runner->scope, pass->query->name);
+    }
     pass->fn(&runner->view, pass->context);
     fr_after_callback(runner->scope);
+}
+
+FR_INLINE void end_zone(fr_runner *runner) {
+    if (FR_UNLIKELY(runner->in_zone)) {
+        runner->in_zone = false;
+        fr_task_trace_end(runner->scope, runner->zone_began);
+    }
 }
 
 /* Moves on to the slice that has this position, and gives its end. */
@@ -67,14 +69,11 @@ void fr_runner_call_selected(fr_runner *runner, const fr_pass *pass, fr_slices s
     fr_selection_start(&selection, &runner->view);
     fr_selection_enter(&selection, fr_view_match(&runner->view));
     slices.position = fr_selection_seek(&selection, slices.position, slices.end);
-    if (slices.position < slices.end) {
-        const uint64_t began = begin_zone(runner, pass);
-        call_runs(runner, pass, &selection, &slices);
-        end_zone(runner, began);
-    }
+    call_runs(runner, pass, &selection, &slices);
+    end_zone(runner);
 }
 
-static void call_bare(fr_runner *runner, const fr_pass *pass, size_t offset, size_t slice) {
+void fr_runner_call_bare(fr_runner *runner, const fr_pass *pass, size_t offset, size_t slice) {
     fr_view *view = &runner->view;
     fr_selection selection;
     fr_selection_start(&selection, view);
@@ -84,21 +83,13 @@ static void call_bare(fr_runner *runner, const fr_pass *pass, size_t offset, siz
          index = fr_view_bare_index(view) + 1, offset = view->offset + 1) {
         call_view(runner, pass);
     }
-}
-
-void fr_runner_call_bare(fr_runner *runner, const fr_pass *pass, size_t offset, size_t slice) {
-    if (fr_query_takes_bare(pass->query) && pass->query->presence->bare_source != NULL) {
-        const uint64_t began = begin_zone(runner, pass);
-        call_bare(runner, pass, offset, slice);
-        end_zone(runner, began);
-    }
+    end_zone(runner);
 }
 
 static size_t run_all_selected(fr_runner *runner, const fr_pass *pass) {
     fr_selection selection;
     fr_selection_start(&selection, &runner->view);
     fr_slices slices = {0};
-    const uint64_t began = begin_zone(runner, pass);
     FR_EACH_MATCH (match, pass->query) {
         slices.end = match->archetype->count;
         slices.view_rows = fr_view_rows(match->archetype, fr_view_limit(pass->query));
@@ -112,9 +103,9 @@ static size_t run_all_selected(fr_runner *runner, const fr_pass *pass) {
         slices.first += fr_view_count(match->archetype, slices.view_rows);
     }
     if (fr_query_takes_bare(pass->query)) {
-        call_bare(runner, pass, slices.offset, slices.first);
+        fr_runner_call_bare(runner, pass, slices.offset, slices.first);
     }
-    end_zone(runner, began);
+    end_zone(runner);
     return slices.offset;
 }
 
@@ -149,7 +140,6 @@ void fr_runner_run_listed(fr_runner *runner, const fr_pass *pass, size_t begin, 
     fr_view *view = &runner->view;
     const size_t places = fr_listed_slice(pass->query, pass->list_count);
     fr_runner_take_pass(runner, pass);
-    const uint64_t began = begin_zone(runner, pass);
     for (size_t slice = begin; slice < end && slice * places < pass->list_count; slice++) {
         const size_t slice_end = fr_min((slice + 1) * places, pass->list_count);
         runner->scope->order.row = slice * places;
@@ -158,7 +148,7 @@ void fr_runner_run_listed(fr_runner *runner, const fr_pass *pass, size_t begin, 
             call_view(runner, pass);
         }
     }
-    end_zone(runner, began);
+    end_zone(runner);
 }
 
 size_t fr_runner_run_whole(fr_runner *runner, const fr_pass *pass) {

@@ -43,6 +43,8 @@ typedef struct fr_runner {
     fr_scope *scope;
     fr_permit *permit;
     bool traced;
+    bool in_zone;
+    uint64_t zone_began;
     fr_scope outer;
 } fr_runner;
 
