@@ -21,25 +21,34 @@ typedef struct row_search {
     uint64_t since;
 } row_search;
 
-/* Where the blocks' ticks matter, each block's rows are an item. False if there is no memory. */
-static bool list_rows(fr_propagation *state, fr_memory *memory, const fr_delta *delta) {
-    const bool by_block = fr_block_tick_columns(delta->archetype) != 0 &&
-                          fr_block_ticks_matter(state->local, delta->since);
-    for (uint32_t done = 0, count; done < delta->rows.count; done += count) {
-        const uint32_t location =
-            by_block ? fr_location_at(delta->archetype, delta->rows.position + done) : 0;
-        count = delta->rows.count - done;
-        count = by_block ? (uint32_t)fr_min(count, FR_BLOCK_ROWS - (location & FR_LOCATION_MASK))
-                         : count;
-        const fr_written_rows rows = {
-            fr_handles(delta->rows.row) + done, count, (uint32_t)fr_written_rows_total(state),
-            by_block && fr_block_tick(state->local, location) > delta->since};
-        if (!FR_RESERVE(memory, &state->written, state->written.count + 1)) {
-            return false;
-        }
-        state->written.items[state->written.count++] = rows;
+/* Both are false if there is no memory. */
+
+static bool add_rows(fr_propagation *state, fr_memory *memory, const fr_entity *handles,
+                     uint32_t count, bool all_changed) {
+    const uint32_t before = (uint32_t)fr_written_rows_total(state);
+    if (!FR_RESERVE(memory, &state->written, state->written.count + 1)) {
+        return false;
     }
+    state->written.items[state->written.count++] =
+        (fr_written_rows){handles, count, before, all_changed};
     return true;
+}
+
+/* Where the blocks' ticks matter, each block's rows are an item. */
+static bool list_rows(fr_propagation *state, fr_memory *memory, const fr_delta *delta) {
+    const fr_span rows = delta->rows;
+    if (fr_block_tick_columns(delta->archetype) == 0 ||
+        !fr_block_ticks_matter(state->local, delta->since)) {
+        return add_rows(state, memory, fr_handles(rows.row), rows.count, false);
+    }
+    bool added = true;
+    for (uint32_t done = 0, count; added && done < rows.count; done += count) {
+        const uint32_t location = fr_location_at(delta->archetype, rows.position + done);
+        count = (uint32_t)fr_min(rows.count - done, FR_BLOCK_ROWS - (location & FR_LOCATION_MASK));
+        added = add_rows(state, memory, fr_handles(rows.row) + done, count,
+                         fr_block_tick(state->local, location) > delta->since);
+    }
+    return added;
 }
 
 /* A row that moved brings its change along. */

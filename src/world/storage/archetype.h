@@ -48,7 +48,7 @@ typedef struct fr_archetype {
     struct fr_edge *recent[2][FR_RECENT_EDGES]; /* those that add, and those that remove */
     struct fr_edge *entry;
 
-    /* A bit for each of its first 64 columns in which a block may have a tick: see ticks.h. */
+    /* A bit for each of the first 64 `columns` in which a block may have a tick: see ticks.h. */
     _Atomic uint64_t block_tick_columns;
     uint32_t lose_watchers; /* of all its types, as of `watched_at` */
     uint32_t planned;       /* rows that the batch of changes numbered `planned_in` will add */

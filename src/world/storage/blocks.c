@@ -70,7 +70,8 @@ static void set_columns(const fr_blocks *blocks, fr_memory *memory, const fr_arc
         }
         if (block->archetype == NULL && id < component->block_ticks.count) {
             component->block_ticks.items[id] = 0;
-        } else if (component->reads_changed && archetype->capacity >= FR_BLOCK_TICK_ROWS) {
+        } else if (block->archetype != NULL && component->reads_changed &&
+                   archetype->capacity >= FR_BLOCK_TICK_ROWS) {
             fr_blocks_extend_ticks(memory, component);
         }
     }

@@ -59,7 +59,7 @@ typedef struct fr_component {
     bool stored;        /* whether room was ever made for it, which settles `sparse` */
     bool tracked;       /* whether `changed` is kept */
     bool tracks_added;  /* whether `added` is too */
-    bool reads_changed; /* whether anything does; if not, writes of many values leave it alone */
+    bool reads_changed; /* whether anything reads `changed`; if not, bulk writes skip it */
     uint32_t index;     /* in order of first use, which must never show */
     uint32_t watchers[FR_CHANGE_KINDS];
     uint32_t block_count;   /* those that have its column */

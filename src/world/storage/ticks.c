@@ -75,7 +75,8 @@ void fr_ticks_set_changed(const fr_component_manager *manager, const fr_column *
     set_each(column->component, handles, count, tick);
 }
 
-/* Gives the tick of the block at that location to its entities instead. */
+/* Gives the tick of the block at that location to its entities instead. Handles that a batch of
+ * departures has left there do no harm, as their entities had that tick too. */
 static FR_NOINLINE void spread(const fr_component_manager *manager, const fr_component *component,
                                uint32_t location) {
     const fr_block *block = fr_block_at(&manager->blocks, location);
@@ -88,8 +89,8 @@ static FR_NOINLINE void spread(const fr_component_manager *manager, const fr_com
     *tick = 0;
 }
 
-/* It does no harm to the tick of a type that is lost, or of one that is gained, which has room by
- * now. */
+/* Types that the entity loses or gains need no exception: a gained one has room for its tick by
+ * now, and that tick is set afterwards. */
 void fr_ticks_carry(const fr_component_manager *manager, const fr_archetype *source,
                     const fr_archetype *target, uint32_t index, uint32_t location) {
     const uint32_t old = fr_record_location(fr_record_at(manager->entities, index));
