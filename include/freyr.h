@@ -2803,7 +2803,7 @@ template <typename T, bool Optional> struct value_term : basic_term {
         return Optional || cells != nullptr || sparse;
     }
     void seek(const fr_view &rows, uint32_t row) {
-        if constexpr (writes) {
+        if constexpr (writes) { /* by row, or a reader inside the loop would miss the later ones */
             cells = static_cast<T *>(fr_view_value_mut(&rows, id<T>(), row));
         } else if (sparse) {
             cells = static_cast<T *>(fr_view_value(&rows, id<T>(), row));

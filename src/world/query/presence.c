@@ -1,5 +1,7 @@
 #include "world/query/presence.h"
 
+#include "base/sort.h"
+
 /* Listing a holder costs about as much as testing this many rows. */
 #define ROWS_PER_HOLDER (FR_STRESS ? 2U : 32U)
 /* A list of exclusions spares only the tests, and a run that stops early needs few of those. */
@@ -160,36 +162,6 @@ fr_entity fr_presence_next_bare(const fr_query *query, uint32_t index, uint32_t 
     return FR_NO_ENTITY;
 }
 
-/* By radix, on the bytes in which they differ. There is room for as many again after them. */
-static void sort_keys(uint64_t *keys, size_t count) {
-    uint64_t differing = 0;
-    for (size_t i = 0; i < count; i++) {
-        differing |= keys[i] ^ keys[0];
-    }
-    uint64_t *from = keys;
-    uint64_t *to = keys + count;
-    while (differing != 0) {
-        const uint32_t shift = fr_lowest_bit(differing);
-        differing &= ~((uint64_t)UINT8_MAX << shift);
-        uint32_t places[UINT8_MAX + 2] = {0};
-        for (size_t i = 0; i < count; i++) {
-            places[(uint8_t)(from[i] >> shift) + 1]++;
-        }
-        for (size_t digit = 1; digit <= UINT8_MAX; digit++) {
-            places[digit] += places[digit - 1];
-        }
-        for (size_t i = 0; i < count; i++) {
-            to[places[(uint8_t)(from[i] >> shift)]++] = from[i];
-        }
-        uint64_t *const emptied = from;
-        from = to;
-        to = emptied;
-    }
-    if (from != keys) {
-        memcpy(keys, from, count * sizeof *keys);
-    }
-}
-
 /* The list has room for twice the clause's holders. If that is negated, they all fail. */
 static void list_rows(const fr_query *query, const fr_clause *source, uint32_t *places) {
     fr_presence *presence = query->presence;
@@ -216,7 +188,7 @@ static void list_rows(const fr_query *query, const fr_clause *source, uint32_t *
         }
     }
     if (!sorted) {
-        sort_keys(presence->rows.items, presence->rows.count);
+        fr_sort_u64(presence->rows.items, presence->rows.count);
     }
 }
 
