@@ -3,6 +3,7 @@
 #include "behaviour.h"
 
 FR_TAG(Rare);
+FR_STRUCT(Shield, (int, strength));
 
 enum {
     ENTITIES = 1500,
@@ -106,8 +107,26 @@ static void propagate(fr_registry *r) {
     assert_null(memchr(unread, true, ENTITIES));
 }
 
+/* What arrives counts as written. The rows that fill the gaps do not. */
+static void send_away_and_back(fr_registry *r, int root) {
+    fr_entity *pair = &model.entities[root];
+    if (below(2) == 0) {
+        fr_bytes bytes = {0};
+        assert_ok(fr_part_stream_out(r, pair, 1, &bytes));
+        assert_ok(fr_part_stream_in(r, bytes.data, bytes.size, NULL));
+        fr_bytes_release(r, &bytes);
+    } else {
+        fr_registry *other = fr_registry_create(&(fr_registry_desc){.thread_count = 1});
+        assert_ok(fr_part_move(r, pair, 2, other, pair));
+        assert_ok(fr_part_move(other, pair, 2, r, pair));
+        fr_registry_destroy(other);
+    }
+    note_write(root);
+    note_write(root + 1);
+}
+
 static void take_step(fr_registry *r) {
-    const uint32_t choice = below(12);
+    const uint32_t choice = below(14);
     const int number = (int)below(ENTITIES);
     if (choice < 3) {
         const fr_type tags[] = {FR_ID(Enemy), FR_ID(Frozen), FR_ID(Rare)};
@@ -134,6 +153,10 @@ static void take_step(fr_registry *r) {
         assert_ok(below(4) == 0 ? fr_registry_trim(r) : FR_OK);
     } else if (choice == 9) {
         propagate(r);
+    } else if (choice == 10) {
+        send_away_and_back(r, number & ~1);
+    } else if (choice == 11) {
+        assert_ok(below(4) == 0 ? fr_component_unregister(r, FR_ID(Enemy)) : FR_OK);
     } else {
         read_changes(r, below(PROPAGATION));
     }
@@ -200,11 +223,42 @@ static void an_unread_write_of_whole_blocks_rewinds(fr_registry *r) {
     fr_snapshot_destroy(snapshot);
 }
 
+/* Each entity has a Shield, and the first `tagged` are Frozen. */
+static size_t write_scene(char *text, size_t size, int tagged) {
+    size_t length = (size_t)snprintf(text, size, "{\"entities\": [");
+    for (int i = 0; i < ENTITIES; i++) {
+        length += (size_t)snprintf(text + length, size - length,
+                                   "%s{\"id\": \"%d\", \"components\": {\"Shield\": {}%s}}",
+                                   i > 0 ? "," : "", i, i < tagged ? ", \"Frozen\": {}" : "");
+    }
+    return length + (size_t)snprintf(text + length, size - length, "]}");
+}
+
+static void write_shields(const fr_view *view, void *context) {
+    (void)context;
+    verify(FR_COLUMN_MUT(view, Shield) != NULL);
+}
+
+static void a_reload_mixes_written_rows_with_others(fr_registry *r) {
+    static char text[ENTITIES * 80];
+    const size_t size = write_scene(text, sizeof text, ENTITIES / 3);
+    assert_ok(fr_scene_load(r, text, size, &(fr_scene_desc){.name = "level"}));
+    fr_query *changed = FR_QUERY(r, FR_CHANGED(Shield));
+    atomic_size_t rows = 0;
+    assert_ok(fr_query_each(changed, count_rows, &rows));
+    assert_ok(fr_query_each(FR_QUERY(r, FR_WRITE(Shield), FR_WITH(Frozen)), write_shields, NULL));
+    for (int tagged = ENTITIES / 2; tagged >= 0; tagged -= ENTITIES / 4) {
+        assert_ok(fr_scene_reload(r, "level", text, write_scene(text, sizeof text, tagged)));
+        assert_int_equal(fr_query_count(changed), ENTITIES / 3);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(readers_get_what_was_written_however_rows_move),
         TEST(a_propagation_finds_roots_that_were_written_by_column),
         TEST(an_unread_write_of_whole_blocks_rewinds),
+        TEST(a_reload_mixes_written_rows_with_others),
     };
     return RUN_SUITE(tests);
 }
