@@ -41,7 +41,7 @@ static size_t measure(const fr_store *store) {
 static void trim(fr_store *store) {
     const fr_component_manager *manager = store->world->components;
     for (size_t i = 0; i < manager->components.count; i++) {
-        fr_ticks_trim(&manager->env->memory, manager->components.items[i]);
+        fr_ticks_trim(manager, manager->components.items[i]);
     }
 }
 

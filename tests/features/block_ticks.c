@@ -253,12 +253,30 @@ static void a_reload_mixes_written_rows_with_others(fr_registry *r) {
     }
 }
 
+/* Its blocks come after those of many other rows, so a trim gives up their ticks. */
+static void an_unread_write_of_a_rare_type_outlasts_a_trim(fr_registry *r) {
+    enum {
+        WRITTEN = 40
+    };
+    fr_query *changed = FR_QUERY(r, FR_CHANGED(Shield));
+    assert_ok(FR_SPAWN(r, 20000, FR_ZERO(Shield), FR_ZERO(Enemy)));
+    assert_ok(FR_SPAWN(r, WRITTEN, FR_ZERO(Shield), FR_ZERO(Frozen)));
+    FR_CREATE(r, FR_ZERO(Shield));
+    assert_ok(fr_query_destroy_all(FR_QUERY(r, FR_WITH(Enemy))));
+    atomic_size_t rows = 0;
+    assert_ok(fr_query_each(changed, count_rows, &rows));
+    assert_ok(fr_query_each(FR_QUERY(r, FR_WRITE(Shield), FR_WITH(Frozen)), write_shields, NULL));
+    assert_ok(fr_registry_trim(r));
+    assert_int_equal(fr_query_count(changed), WRITTEN);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(readers_get_what_was_written_however_rows_move),
         TEST(a_propagation_finds_roots_that_were_written_by_column),
         TEST(an_unread_write_of_whole_blocks_rewinds),
         TEST(a_reload_mixes_written_rows_with_others),
+        TEST(an_unread_write_of_a_rare_type_outlasts_a_trim),
     };
     return RUN_SUITE(tests);
 }

@@ -176,19 +176,30 @@ static void keep_page(const fr_component *component, uint32_t index) {
     }
 }
 
-/* One more than the highest id of a block in which the type may have values. */
-static size_t blocks_in_use(const fr_component *component) {
+/* The table reaches to the highest id of the type's blocks, which other types may have driven up.
+ * It goes altogether if it would outnumber the type's rows. */
+static void trim_block_ticks(const fr_component_manager *manager, fr_component *component) {
     size_t end = 0;
+    size_t rows = 0;
     for (size_t i = 0; i < component->archetypes.count; i++) {
         const fr_archetype *archetype = component->archetypes.items[i];
+        rows += archetype->count;
         for (size_t at = 0; archetype->count > 0 && at < archetype->blocks.count; at++) {
             end = fr_max(end, (size_t)archetype->blocks.items[at] + 1);
         }
     }
-    return end;
+    end = fr_min(end, component->block_ticks.count);
+    for (uint32_t id = 0; end > rows && id < end; id++) {
+        if (component->block_ticks.items[id] != 0) {
+            spread(manager, component, id << FR_LOCATION_BITS);
+        }
+    }
+    component->block_ticks.count = end > rows ? 0 : end;
+    FR_SHRINK(&manager->env->memory, &component->block_ticks);
 }
 
-void fr_ticks_trim(fr_memory *memory, fr_component *component) {
+void fr_ticks_trim(const fr_component_manager *manager, fr_component *component) {
+    fr_memory *memory = &manager->env->memory;
     if (!component->tracked) {
         return;
     }
@@ -205,8 +216,7 @@ void fr_ticks_trim(fr_memory *memory, fr_component *component) {
     }
     sweep(memory, &component->changed);
     sweep(memory, &component->added);
-    component->block_ticks.count = fr_min(component->block_ticks.count, blocks_in_use(component));
-    FR_SHRINK(memory, &component->block_ticks);
+    trim_block_ticks(manager, component);
 }
 
 static size_t table_bytes(const fr_tick_table *table) {

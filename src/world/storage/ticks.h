@@ -141,7 +141,7 @@ FR_INLINE bool fr_try_mark_added(const fr_component *component, uint32_t index, 
 }
 
 /* Releases the pages on which no entity has the type. */
-void fr_ticks_trim(fr_memory *memory, fr_component *component);
+void fr_ticks_trim(const fr_component_manager *manager, fr_component *component);
 size_t fr_ticks_bytes(const fr_component *component);
 
 #endif
