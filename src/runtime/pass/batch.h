@@ -25,7 +25,7 @@ typedef struct fr_batch_archetype {
     uint32_t view_rows;
     uint32_t first_match;
     uint32_t match_count;
-    uint32_t id;       /* the archetype's */
+    uint32_t id;       /* the archetype's, which may itself be in no cache */
     bool only_filters; /* whether all of those passes have change filters */
 } fr_batch_archetype;
 

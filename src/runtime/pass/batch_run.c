@@ -82,18 +82,11 @@ static FR_NOINLINE size_t try_call_alone(fr_runner *runner, const fr_batch *batc
     return fr_min(end, after) - begin;
 }
 
-/* Whether none of the passes can get a row of it. Then none of them writes there either. Unlike
- * fr_pass_may_take it does not read the archetype, which may be in no cache. */
+/* Whether none of the passes can get a row of it. Then none of them writes there either. */
 static bool is_unchanged(const fr_batch *batch, const fr_batch_archetype *matched) {
-    if (!matched->only_filters) {
-        return false;
-    }
-    const uint64_t written =
-        fr_stamp_tree_read(&batch->passes[0].query->components->written, matched->id);
     const fr_batch_match *match = &batch->matches.items[matched->first_match];
     for (const fr_batch_match *last = match + matched->match_count; match < last; match++) {
-        const uint64_t since = batch->passes[match->pass].pass->look.since;
-        if (since == 0 || written > since) {
+        if (fr_pass_may_take(batch->passes[match->pass].pass, matched->id)) {
             return false;
         }
     }
@@ -161,7 +154,7 @@ static void run_rows(const fr_batch *batch, size_t begin, size_t end, uint32_t t
             runner.view.private_[FR_VIEW_MATCH] = (uintptr_t)match->match;
             if (FR_LIKELY(fr_runner_is_plain(&runner, pass))) {
                 fr_runner_call(&runner, pass, (size_t)match->offset + span.position);
-            } else if (fr_pass_may_take(pass, matched->archetype)) {
+            } else if (fr_pass_may_take(pass, matched->id)) {
                 call_selected(&runner, pass, matched, match->offset);
             }
         }

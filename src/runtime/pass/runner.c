@@ -93,7 +93,7 @@ static size_t run_all_selected(fr_runner *runner, const fr_pass *pass) {
     FR_EACH_MATCH (match, pass->query) {
         slices.end = match->archetype->count;
         slices.view_rows = fr_view_rows(match->archetype, fr_view_limit(pass->query));
-        if (fr_pass_may_take(pass, match->archetype)) {
+        if (fr_pass_may_take(pass, match->archetype->id)) {
             fr_view_enter(&runner->view, match);
             fr_selection_enter(&selection, match);
             slices.position = fr_selection_seek(&selection, 0, slices.end);

@@ -32,10 +32,10 @@ static inline size_t fr_pass_load(const fr_pass *pass, size_t rows) {
     return pass->list != NULL ? rows : fr_query_load(pass->query, rows);
 }
 
-/* False if it has change filters, and nothing was written in the archetype. */
-static inline bool fr_pass_may_take(const fr_pass *pass, const fr_archetype *archetype) {
+/* False if it has change filters, and nothing was written in the archetype with that id. */
+static inline bool fr_pass_may_take(const fr_pass *pass, uint32_t id) {
     return pass->look.since == 0 ||
-           fr_archetype_changed(pass->query->components, archetype, pass->look.since);
+           fr_archetype_changed(pass->query->components, id, pass->look.since);
 }
 
 typedef struct fr_runner {

@@ -152,7 +152,7 @@ static bool hold_hidden(const fr_query *query, fr_reader *place, uint64_t since)
         for (size_t at = 0; tag != NULL && at < tag->archetypes.count; at++) {
             const fr_archetype *archetype = tag->archetypes.items[at];
             any = any || archetype->count > 0;
-            if (fr_archetype_changed(query->components, archetype, since) &&
+            if (fr_archetype_changed(query->components, archetype->id, since) &&
                 !search_rows(&job, archetype)) {
                 return false;
             }

@@ -101,7 +101,7 @@ static bool leap(const fr_query *query, uint64_t since, size_t visits, uint32_t 
 const fr_match *fr_matches_skip_unchanged(const fr_query *query, const fr_match *match,
                                           uint64_t since, size_t *before) {
     for (size_t steps = 1, next_leap = FIRST_STEPS;
-         match != NULL && !fr_archetype_changed(query->components, match->archetype, since);
+         match != NULL && !fr_archetype_changed(query->components, match->archetype->id, since);
          match = fr_matches_next(query, match), steps++) {
         if (steps == next_leap) {
             uint32_t index = fr_match_index(query, match);

@@ -31,9 +31,9 @@ FR_INLINE bool fr_chunk_has_stamp(const fr_archetype *archetype) {
     return archetype->allocated_rows > FR_BLOCK_ROWS;
 }
 
-static inline bool fr_archetype_changed(const fr_component_manager *manager,
-                                        const fr_archetype *archetype, uint64_t since) {
-    return fr_stamp_tree_read(&manager->written, archetype->id) > since;
+static inline bool fr_archetype_changed(const fr_component_manager *manager, uint32_t id,
+                                        uint64_t since) {
+    return fr_stamp_tree_read(&manager->written, id) > since;
 }
 
 static inline bool fr_chunk_changed(const fr_archetype *archetype, char *chunk, uint64_t since) {
