@@ -44,7 +44,7 @@ static bool list_rows(fr_propagation *state, fr_memory *memory, const fr_delta *
     bool added = true;
     for (uint32_t done = 0, count; added && done < rows.count; done += count) {
         const uint32_t location = fr_location_at(delta->archetype, rows.position + done);
-        count = (uint32_t)fr_min(rows.count - done, FR_BLOCK_ROWS - (location & FR_LOCATION_MASK));
+        count = fr_rows_in_block(rows.row.index + done, rows.count - done);
         added = add_rows(state, memory, fr_handles(rows.row) + done, count,
                          fr_block_tick(state->local, location) > delta->since);
     }

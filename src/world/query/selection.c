@@ -240,7 +240,7 @@ FR_INLINE uint32_t count_passed_over(fr_selection *selection, fr_span rows) {
 
 /* Those of the span that lie in its first block. */
 FR_INLINE uint32_t rows_in_block(fr_span span) {
-    return (uint32_t)fr_min(span.count, FR_BLOCK_ROWS - span.row.index % FR_BLOCK_ROWS);
+    return fr_rows_in_block(span.row.index, span.count);
 }
 
 static uint32_t seek_changed(fr_selection *selection, uint32_t position, uint32_t end) {

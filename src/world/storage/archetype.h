@@ -12,6 +12,11 @@
 /* A chunk is divided into blocks of this many rows. */
 #define FR_BLOCK_ROWS (FR_STRESS ? 2U : 256U)
 
+/* How many of `count` rows, from that index of a chunk or a block on, lie in one block. */
+FR_INLINE uint32_t fr_rows_in_block(size_t index, size_t count) {
+    return (uint32_t)fr_min(count, FR_BLOCK_ROWS - index % FR_BLOCK_ROWS);
+}
+
 #define FR_RECENT_EDGES 4U
 
 typedef struct fr_column {

@@ -189,8 +189,7 @@ void fr_rows_assign(fr_component_manager *manager, fr_archetype *archetype, uint
         const fr_entity *handles = entities + (span.position - position);
         for (uint32_t done = 0, rows; done < span.count; done += rows) {
             const uint32_t location = fr_location_at(archetype, span.position + done);
-            rows =
-                (uint32_t)fr_min(span.count - done, FR_BLOCK_ROWS - (location & FR_LOCATION_MASK));
+            rows = fr_rows_in_block(location & FR_LOCATION_MASK, span.count - done);
             write_records(records, handles + done, rows, location, 1);
         }
         if (handles != fr_handles(span.row)) {

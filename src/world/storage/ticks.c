@@ -63,8 +63,7 @@ void fr_ticks_set_changed(const fr_component_manager *manager, const fr_column *
         const uint32_t location =
             fr_record_location(fr_record_at(manager->entities, fr_index_of(*handles)));
         const fr_block *block = fr_block_at(&manager->blocks, location);
-        const uint32_t rows =
-            (uint32_t)fr_min(count, FR_BLOCK_ROWS - (location & FR_LOCATION_MASK));
+        const uint32_t rows = fr_rows_in_block(location & FR_LOCATION_MASK, count);
         if (rows != rows_of(block) ||
             !set_block_tick(block, location >> FR_LOCATION_BITS, column, tick)) {
             set_each(column->component, handles, rows, tick);
