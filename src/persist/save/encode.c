@@ -18,7 +18,7 @@ static const fr_component *component_at(const fr_link *link) {
 }
 
 static bool name_precedes(const fr_link *a, const fr_link *b) {
-    return strcmp(component_at(a)->type->name, component_at(b)->type->name) < 0;
+    return fr_name_precedes(component_at(a), component_at(b));
 }
 
 static void use_all_types(fr_encoder *encoder, const fr_world *world) {

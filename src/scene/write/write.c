@@ -69,8 +69,7 @@ static void write_components(fr_draft *draft, block *entry, uint32_t node, bool 
     for (uint32_t column = 1; column <= archetype->type_count || sparse != NULL;) {
         const fr_component *next = sparse != NULL ? fr_sparse_listed(sparse) : NULL;
         if (column <= archetype->type_count &&
-            (next == NULL ||
-             strcmp(archetype->columns[column].component->type->name, next->type->name) < 0)) {
+            (next == NULL || fr_name_precedes(archetype->columns[column].component, next))) {
             next = archetype->columns[column++].component;
         } else {
             sparse = sparse->next;

@@ -101,17 +101,10 @@ typedef struct losses {
     bool are_all; /* that it has */
 } losses;
 
-/* Most names differ in their first letters, which spares a call. */
-FR_INLINE bool name_precedes(const fr_component *a, const fr_component *b) {
-    const unsigned char first = (unsigned char)*a->type->name;
-    const unsigned char other = (unsigned char)*b->type->name;
-    return first != other ? first < other : strcmp(a->type->name, b->type->name) < 0;
-}
-
 /* NULL after the last. */
 static fr_component *next_loss(losses *rest) {
     fr_component *sparse = rest->sparse != NULL ? fr_sparse_listed(rest->sparse) : NULL;
-    if (rest->count > 0 && (sparse == NULL || name_precedes(rest->columns->component, sparse))) {
+    if (rest->count > 0 && (sparse == NULL || fr_name_precedes(rest->columns->component, sparse))) {
         rest->count--;
         return rest->columns++->component;
     }

@@ -7,7 +7,7 @@ static void sort_by_name(fr_component **components, uint32_t count) {
     for (uint32_t i = 1; i < count; i++) {
         fr_component *moving = components[i];
         uint32_t at = i;
-        for (; at > 0 && strcmp(moving->type->name, components[at - 1]->type->name) < 0; at--) {
+        for (; at > 0 && fr_name_precedes(moving, components[at - 1]); at--) {
             components[at] = components[at - 1];
         }
         components[at] = moving;

@@ -81,6 +81,13 @@ typedef struct fr_component {
     bool unregistered;            /* at some time */
 } fr_component;
 
+/* Most names differ in their first letters, which spares a call. */
+FR_INLINE bool fr_name_precedes(const fr_component *a, const fr_component *b) {
+    const unsigned char first = (unsigned char)*a->type->name;
+    const unsigned char other = (unsigned char)*b->type->name;
+    return first != other ? first < other : strcmp(a->type->name, b->type->name) < 0;
+}
+
 /* Any of the registry's threads may. */
 static inline void fr_resource_mark_written(fr_component *component) {
     atomic_store_explicit(&component->resource_written, true, memory_order_relaxed);

@@ -28,7 +28,7 @@ void fr_sparse_stamp_page(const fr_component *component, uint32_t page, uint64_t
 }
 
 static bool name_precedes(const fr_link *a, const fr_link *b) {
-    return strcmp(fr_sparse_listed(a)->type->name, fr_sparse_listed(b)->type->name) < 0;
+    return fr_name_precedes(fr_sparse_listed(a), fr_sparse_listed(b));
 }
 
 fr_link *fr_sparse_sort(fr_link *list) {
