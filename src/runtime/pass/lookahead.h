@@ -8,12 +8,14 @@
 #include "runtime/pass/batch.h"
 
 #define FR_MOST_STREAMS 16U
+/* Lines are asked for in pairs, and none twice: a request waits while too many are under way. */
+#define FR_FETCH_BYTES ((size_t)2 * FR_CACHE_LINE)
 /* Of rows that are likely to be in an outer cache, only a head is fetched, which gets the
- * hardware's own prefetcher going. Its shares have one size, so that their loop unrolls. */
-#define FR_HEAD_SHARE_BYTES 256U
+ * hardware's own prefetcher going. Each of its shares is one pair. */
 #define FR_MOST_HEAD_SHARES 6U
-/* About how many rows a share holds. */
-#define FR_HEAD_SHARE_ROWS 16U
+#define FR_LEAST_HEAD_SHARES 4U
+/* About how many rows such a share holds. */
+#define FR_HEAD_SHARE_ROWS 8U
 
 typedef struct fr_stream {
     uintptr_t first; /* no pointer, as fetching may run past the chunk */
@@ -25,6 +27,7 @@ typedef struct fr_lookahead {
     uint32_t shares;
     uint32_t count;
     uint32_t share_rows; /* 0 unless the rows come from memory */
+    bool into_nearest;   /* the cache that those go to */
     fr_stream streams[FR_MOST_STREAMS];
 } fr_lookahead;
 
@@ -67,17 +70,19 @@ FR_INLINE void fr_lookahead_step(fr_lookahead *ahead) {
     const fr_stream *end = ahead->streams + ahead->count;
     if (FR_LIKELY(ahead->share_rows == 0)) {
         for (const fr_stream *stream = ahead->streams; stream < end; stream++) {
-            fr_prefetch(stream->first + share * FR_HEAD_SHARE_BYTES, FR_HEAD_SHARE_BYTES);
+            fr_prefetch(stream->first + share * FR_FETCH_BYTES, FR_FETCH_BYTES);
         }
         return;
     }
-    const bool into_nearest = fr_cpu_has(FR_CPU_DEEP_FETCHES);
     for (const fr_stream *stream = ahead->streams; stream < end; stream++) {
-        const size_t bytes = fr_align_up(ahead->share_rows * stream->size, FR_CACHE_LINE);
-        if (into_nearest) {
-            fr_prefetch(stream->first + share * bytes, bytes);
-        } else {
-            fr_prefetch_for_later(stream->first + share * bytes, bytes);
+        const size_t bytes = ahead->share_rows * stream->size;
+        const size_t last = (share + 1) * bytes / FR_FETCH_BYTES;
+        for (size_t pair = share * bytes / FR_FETCH_BYTES; pair < last; pair++) {
+            if (ahead->into_nearest) {
+                fr_prefetch(stream->first + pair * FR_FETCH_BYTES, FR_FETCH_BYTES);
+            } else {
+                fr_prefetch_for_later(stream->first + pair * FR_FETCH_BYTES, FR_FETCH_BYTES);
+            }
         }
     }
 }
@@ -101,6 +106,7 @@ FR_INLINE void fr_lookahead_plan(fr_lookahead *ahead, const fr_batch *batch,
         ahead->shares = steps;
         ahead->share_rows = (matched->view_rows + steps - 1) / steps;
         if (!was_from_memory || rows.row.index == 0) {
+            ahead->into_nearest = fr_cpu_has(FR_CPU_DEEP_FETCHES);
             fr_lookahead_list(ahead, batch, matched, rows, true);
             return;
         }
@@ -115,8 +121,8 @@ FR_INLINE void fr_lookahead_plan(fr_lookahead *ahead, const fr_batch *batch,
         ahead->shares =
             (uint32_t)fr_min(fr_divide_up(matched->count, FR_HEAD_SHARE_ROWS), FR_MOST_HEAD_SHARES);
         fr_lookahead_list(ahead, batch, matched, rows, false);
-        if (steps == 1) {
-            fr_lookahead_step(ahead); /* one share is too short a head */
+        for (uint32_t share = steps; share < FR_LEAST_HEAD_SHARES; share++) {
+            fr_lookahead_step(ahead); /* so few passes would leave too short a head */
         }
     }
 }
