@@ -2260,10 +2260,10 @@ FR_TYPE_NAMED(fr_parent, "fr.Parent");
 static inline const void *fr_lookup_get(const fr_lookup *lookup, fr_entity entity) {
     const uint32_t index = FR_CAST_(uint32_t, entity);
     if (FR_LOAD_(lookup->step_) == lookup->checked_step_ && index < *lookup->record_count_) {
-        const uint32_t *record =
-            FR_CAST_(const uint32_t *, *lookup->records_) + 2 * FR_CAST_(size_t, index);
-        const uint32_t location = FR_LOAD_(&record[1]);
-        if (record[0] == entity >> 32 && location >> 8 < *lookup->block_count_) {
+        const uint64_t *record = FR_CAST_(const uint64_t *, *lookup->records_) + index;
+        /* Another generation leaves high bits, which put it past every block. */
+        const uint64_t location = FR_LOAD_(record) ^ (entity ^ index);
+        if (location >> 8 < *lookup->block_count_) {
             const char *column = (*lookup->columns_)[location >> 8];
             if (column) {
                 return column + (location & 255U) * lookup->size_;

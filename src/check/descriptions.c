@@ -291,7 +291,7 @@ static void tally_field(handle_tally *tally, const fr_field *field, const char *
             tally->any_living = true;
         } else if (word != FR_NO_ENTITY) {
             tally->any_number = word >> 32 == 0 || index >= entities->prepared ||
-                                word >> 32 >= fr_record_at(entities, index)->generation;
+                                word >> 32 >= fr_record_generation(fr_record_at(entities, index));
         }
     }
 }

@@ -20,7 +20,7 @@ static bool list_pending(fr_entity_manager *entities, fr_entity_array *pending) 
 static void set_locations(fr_entity_manager *entities, const fr_entity_array *list,
                           uint32_t location) {
     for (size_t i = 0; i < list->count; i++) {
-        fr_record_set_location(fr_record_at(entities, fr_index_of(list->items[i])), location);
+        fr_record_set(entities, list->items[i], location);
     }
 }
 

@@ -137,13 +137,6 @@ static FR_NOINLINE const void *get_to_read(fr_registry *registry, fr_entity enti
     return get(registry, entity, type, false, "fr_entity_get");
 }
 
-static FR_NOINLINE const void *find_to_read(const fr_registry *registry, const fr_record *record,
-                                            fr_component *component) {
-    const fr_entity_manager *entities = &registry->entities;
-    const fr_entity entity = fr_entity_at(entities, (uint32_t)(record - entities->tables.records));
-    return find_value(&registry->components, entity, component, false);
-}
-
 /* Gets that miss the cache overlap only as far as the processor looks ahead, so each instruction on
  * the way to a value in the table costs time. */
 FR_INLINE const void *get_by_permit(fr_registry *registry, fr_entity entity, fr_type type) {
@@ -155,11 +148,9 @@ FR_INLINE const void *get_by_permit(fr_registry *registry, fr_entity entity, fr_
         return NULL;
     }
     const fr_record *record = fr_record_at(&registry->entities, fr_index_of(entity));
-    if (FR_UNLIKELY(record->generation != (uint32_t)(entity >> 32))) {
-        return NULL;
-    }
-    const char *value = fr_value_in_table(component, fr_record_location(record));
-    return FR_LIKELY(value != NULL) ? value : find_to_read(registry, record, component);
+    const char *value = fr_value_in_table(component, fr_location_or_more(record, entity));
+    return FR_LIKELY(value != NULL) ? value
+                                    : find_value(&registry->components, entity, component, false);
 }
 
 static FR_NOINLINE const void *get_by_shared_slot(fr_registry *registry, fr_entity entity,
@@ -187,7 +178,11 @@ typedef struct get_tables {
 FR_INLINE const void *get_next(const fr_registry *registry, fr_component *component,
                                const get_tables *tables, fr_entity entity, size_t *found) {
     const void *value =
-        fr_value_in_table(&tables->component, fr_location_of(&tables->entities, entity));
+        FR_LIKELY(fr_index_of(entity) < tables->entities.prepared)
+            ? fr_value_in_table(
+                  &tables->component,
+                  fr_location_or_more(fr_record_at(&tables->entities, fr_index_of(entity)), entity))
+            : NULL;
     if (FR_UNLIKELY(value == NULL)) {
         value = find_value(&registry->components, entity, component, false);
         *found -= value == NULL;
@@ -240,9 +235,7 @@ size_t fr_entity_get_many(fr_registry *registry, const fr_entity *entities, size
     return 0;
 }
 
-_Static_assert(sizeof(fr_record) == 8 && offsetof(fr_record, location) == 4 &&
-                   FR_LOCATION_BITS == 8,
-               "fr_lookup_get reads the records");
+_Static_assert(sizeof(fr_record) == 8 && FR_LOCATION_BITS == 8, "fr_lookup_get reads the records");
 
 /* The check holds while a step stays as it is: that of the caller's pass, or the driver's own,
  * which moves on with each pass that it queues. The tables are reached through the registry, and so

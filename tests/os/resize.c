@@ -51,7 +51,7 @@ static void the_records_and_the_free_list_survive_growth(void **state) {
     assert_ok(fr_entities_reserve(&entities, MANY));
     fr_entities_take(&entities, MANY, 0);
     for (uint32_t index = 0; index < MANY; index++) {
-        fr_record_set_location(fr_record_at(&entities, index), index + FR_SLOT_BARE);
+        fr_record_set(&entities, fr_entity_at(&entities, index), index + FR_SLOT_BARE);
     }
     fr_entities_free(&entities, fr_entity_at(&entities, 9));
     attempts = 0;

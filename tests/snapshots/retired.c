@@ -6,7 +6,7 @@
 /* Gives the last handle of a slot, which is then retired. */
 static fr_entity use_up_a_slot(fr_registry *r) {
     const uint32_t index = fr_entity_index(fr_entity_create(r, NULL, 0));
-    fr_record_at(&r->entities, index)->generation = UINT32_MAX;
+    fr_record_set(&r->entities, (fr_entity)UINT32_MAX << 32 | index, FR_SLOT_BARE);
     const fr_entity last = fr_entity_at(&r->entities, index);
     assert_ok(fr_entity_destroy(r, last));
     return last;

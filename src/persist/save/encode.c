@@ -64,7 +64,7 @@ static fr_result put_slots(fr_encoder *encoder, const fr_world *world) {
     const fr_result result = fr_slots_copy(&slots, world->components);
     fr_put_u32(writer, slots.used);
     for (uint32_t slot = 0; slot < slots.used; slot++) {
-        fr_put_u32(writer, fr_record_at(world->entities, slot)->generation);
+        fr_put_u32(writer, fr_record_generation(fr_record_at(world->entities, slot)));
     }
     fr_put_u32(writer, slots.free_count);
     fr_put_slots_of(writer, slots.dead.items, slots.free_count);

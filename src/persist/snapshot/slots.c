@@ -49,7 +49,7 @@ static bool is_bare(const fr_record *record) {
 }
 
 static bool is_retired(const fr_record *record) {
-    return record->generation == 0;
+    return fr_record_generation(record) == 0;
 }
 
 /* Lists the `count` slots that pass the test. The `known` that `list` had before are tried first,
@@ -151,14 +151,8 @@ fr_result fr_slots_plan_restore(const fr_slots *slots, const fr_memory *memory,
                : fr_no_memory();
 }
 
-static void set_slot(const fr_entity_manager *entities, fr_entity entity, uint32_t location) {
-    fr_record *record = fr_record_at(entities, fr_index_of(entity));
-    record->generation = (uint32_t)(entity >> 32);
-    fr_record_set_location(record, location);
-}
-
 static void set_free(const fr_entity_manager *entities, uint64_t place, fr_entity entity) {
-    set_slot(entities, entity, FR_SLOT_FREE);
+    fr_record_set(entities, entity, FR_SLOT_FREE);
     *fr_free_slot_at(entities, place) = fr_index_of(entity);
 }
 
@@ -237,13 +231,13 @@ static void restore_free_list(const fr_slots *slots, const fr_memory *memory,
 void fr_slots_restore(const fr_slots *slots, const fr_memory *memory, fr_entity_manager *entities) {
     const uint32_t used = fr_entities_used(entities);
     for (uint32_t index = slots->used; index < used; index++) {
-        set_slot(entities, (fr_entity)1 << 32 | index, FR_SLOT_FREE);
+        fr_record_set(entities, (fr_entity)1 << 32 | index, FR_SLOT_FREE);
     }
     for (size_t i = 0; i < slots->bare.count; i++) {
-        set_slot(entities, slots->bare.items[i], FR_SLOT_BARE);
+        fr_record_set(entities, slots->bare.items[i], FR_SLOT_BARE);
     }
     for (size_t i = slots->free_count; i < slots->dead.count; i++) {
-        set_slot(entities, slots->dead.items[i], FR_SLOT_FREE);
+        fr_record_set(entities, slots->dead.items[i], FR_SLOT_FREE);
     }
     restore_free_list(slots, memory, entities);
     fr_away_restore(entities, &slots->away);

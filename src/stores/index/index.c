@@ -148,7 +148,7 @@ FR_INLINE const char *value_in_slot(const fr_index *index, uint32_t slot, uint32
     if (value == NULL || (fr_archetype_at(manager, location)->hides & index->skips) != 0) {
         return NULL;
     }
-    *generation = record->generation;
+    *generation = fr_record_generation(record);
     return value;
 }
 
@@ -251,12 +251,12 @@ FR_INLINE uint64_t read_block(refresh *job, fr_index_page *page, uint64_t slots,
     uint64_t differing = 0;
     for (; keys != NULL && slots != 0; slots &= slots - 1) {
         const size_t slot = fr_lowest_bit(slots);
-        const uint32_t row = fr_record_location(&records[slot]) - block;
-        if (FR_UNLIKELY(row > FR_LOCATION_MASK ||
-                        records[slot].generation != page->generations[slot])) {
+        const uint64_t row =
+            fr_location_or_more(&records[slot], (fr_entity)page->generations[slot] << 32) - block;
+        if (FR_UNLIKELY(row > FR_LOCATION_MASK)) {
             break;
         }
-        const uint64_t key = fr_key_encode(kind, size, keys + row * stride);
+        const uint64_t key = fr_key_encode(kind, size, keys + (size_t)row * stride);
         if (sorts) {
             changes += key != page->keys[slot];
             page->keys[slot] = key;

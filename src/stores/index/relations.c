@@ -205,7 +205,7 @@ static void follow_up(const fr_relations *relations, fr_entity target) {
 static void follow_up_retired(const fr_relations *relations) {
     const fr_entity_manager *entities = relations->store.world->entities;
     for (uint32_t slot = 0; slot < entities->prepared; slot++) {
-        if (fr_record_at(entities, slot)->generation == 0) {
+        if (fr_record_generation(fr_record_at(entities, slot)) == 0) {
             follow_up(relations, (fr_entity)UINT32_MAX << 32 | slot);
         }
     }

@@ -34,7 +34,7 @@ void fr_away_add(fr_entity_manager *entities, fr_away_part *part) {
 
 void fr_away_leave(fr_entity_manager *entities, fr_entity entity) {
     const uint32_t index = fr_index_of(entity);
-    fr_record_set_location(fr_record_at(entities, index), FR_SLOT_FREE);
+    fr_record_set(entities, entity, FR_SLOT_FREE);
     entities->count--;
     entities->version++;
     if (index < entities->dying.count) {
@@ -77,9 +77,7 @@ void fr_away_restore(fr_entity_manager *entities, const fr_away_parts *parts) {
         const fr_away_part *part = away->planned.items[i];
         set_away(entities, part, true);
         for (const fr_entity *at = part->entities; at < part->entities + part->count; at++) {
-            fr_record *record = fr_record_at(entities, fr_index_of(*at));
-            record->generation = (uint32_t)(*at >> 32);
-            fr_record_set_location(record, FR_SLOT_FREE);
+            fr_record_set(entities, *at, FR_SLOT_FREE);
         }
     }
     fr_away_parts_assign(away, entities->memory, parts);

@@ -125,8 +125,8 @@ fr_result fr_entities_claim(fr_entity_manager *entities, fr_entity *entity) {
     }
     *entity = (fr_entity)1 << 32 | index;
     if (index < entities->prepared) {
-        fr_record_set_location(fr_record_at(entities, index), FR_SLOT_PENDING);
         *entity = fr_entity_at(entities, index);
+        fr_record_set(entities, *entity, FR_SLOT_PENDING);
     }
     return FR_OK;
 }
@@ -166,13 +166,13 @@ static void prepare(fr_entity_manager *entities, size_t slots) {
     }
     const uint32_t end = (uint32_t)fr_align_up(slots, PREPARE_STEP);
     const uint32_t used = fr_entities_used(entities);
-    const fr_record fresh = {1, FR_SLOT_FREE};
+    const uint64_t fresh = fr_record_word_of((fr_entity)1 << 32, FR_SLOT_FREE);
     fr_record *records = entities->tables.records;
     for (size_t i = entities->prepared; i < end; i++) {
         memcpy(&records[i], &fresh, sizeof fresh);
     }
     for (size_t i = entities->prepared; i < used; i++) {
-        fr_record_set_location(&records[i], FR_SLOT_PENDING);
+        fr_record_set(entities, (fr_entity)1 << 32 | i, FR_SLOT_PENDING);
     }
     entities->prepared = end;
 }

@@ -23,10 +23,11 @@ enum {
     FR_SLOT_BARE     /* alive, without components */
 };
 
-/* A slot that was never used is {1, FR_SLOT_FREE}. */
+/* A generation above a location; 1 and FR_SLOT_FREE in a slot that was never used. It is one word
+ * so that a get takes one load: gets that miss the cache overlap only as far as the processor has
+ * room for their loads. An async create writes it, and keeps the generation. */
 typedef struct fr_record {
-    uint32_t generation;
-    _Atomic uint32_t location; /* the one field that an async create writes */
+    _Atomic uint64_t word;
 } fr_record;
 
 /* The records and the ring, which has room for them all, so that a destroy needs no memory. */
@@ -89,12 +90,21 @@ static inline uint32_t fr_index_of(fr_entity entity) {
     return (uint32_t)entity;
 }
 
-static inline uint32_t fr_record_location(const fr_record *record) {
-    return atomic_load_explicit(&record->location, memory_order_relaxed);
+/* What the record of that entity holds at that location. */
+static inline uint64_t fr_record_word_of(fr_entity entity, uint32_t location) {
+    return (entity ^ fr_index_of(entity)) | location;
 }
 
-static inline void fr_record_set_location(fr_record *record, uint32_t location) {
-    atomic_store_explicit(&record->location, location, memory_order_relaxed);
+static inline uint64_t fr_record_word(const fr_record *record) {
+    return atomic_load_explicit(&record->word, memory_order_relaxed);
+}
+
+static inline uint32_t fr_record_generation(const fr_record *record) {
+    return (uint32_t)(fr_record_word(record) >> 32);
+}
+
+static inline uint32_t fr_record_location(const fr_record *record) {
+    return (uint32_t)fr_record_word(record);
 }
 
 static inline uint32_t fr_entities_used(const fr_entity_manager *entities) {
@@ -111,6 +121,13 @@ FR_INLINE fr_record *fr_record_at(const fr_entity_manager *entities, uint32_t in
     return &entities->tables.records[index];
 }
 
+/* Gives the entity's slot, which has a record, its generation and that location. */
+FR_INLINE void fr_record_set(const fr_entity_manager *entities, fr_entity entity,
+                             uint32_t location) {
+    atomic_store_explicit(&fr_record_at(entities, fr_index_of(entity))->word,
+                          fr_record_word_of(entity, location), memory_order_relaxed);
+}
+
 /* In a list of handles, records are fetched so many places before they are needed. */
 #define FR_RECORDS_AHEAD 16U
 
@@ -125,7 +142,13 @@ FR_INLINE void fr_prefetch_record_to_write(const fr_entity_manager *entities, fr
 }
 
 static inline fr_entity fr_entity_at(const fr_entity_manager *entities, uint32_t index) {
-    return (fr_entity)fr_record_at(entities, index)->generation << 32 | index;
+    return (fr_entity)fr_record_generation(fr_record_at(entities, index)) << 32 | index;
+}
+
+/* For a handle whose slot has a record: its location, or more than any if it has another
+ * generation. So one comparison can check both. */
+FR_INLINE uint64_t fr_location_or_more(const fr_record *record, fr_entity entity) {
+    return fr_record_word(record) ^ fr_record_word_of(entity, 0);
 }
 
 /* For any handle. It is in block 0 unless the entity is alive and has a row. */
@@ -133,9 +156,8 @@ FR_INLINE uint32_t fr_location_of(const fr_entity_manager *entities, fr_entity e
     if (FR_UNLIKELY(fr_index_of(entity) >= entities->prepared)) {
         return FR_SLOT_FREE;
     }
-    const fr_record *record = fr_record_at(entities, fr_index_of(entity));
-    return FR_LIKELY(record->generation == entity >> 32) ? fr_record_location(record)
-                                                         : FR_SLOT_FREE;
+    const uint64_t word = fr_record_word(fr_record_at(entities, fr_index_of(entity)));
+    return FR_LIKELY((word ^ entity) >> 32 == 0) ? (uint32_t)word : FR_SLOT_FREE;
 }
 
 /* Pending ones included. */
@@ -235,14 +257,14 @@ FR_INLINE void fr_entities_take(fr_entity_manager *entities, size_t count, size_
 /* The entity has a record, and no row. */
 FR_INLINE void fr_entities_free(fr_entity_manager *entities, fr_entity entity) {
     const uint32_t index = fr_index_of(entity);
-    fr_record *record = fr_record_at(entities, index);
-    entities->count -= fr_record_location(record) != FR_SLOT_PENDING;
+    const fr_entity successor = entity + ((fr_entity)1 << 32);
+    entities->count -= fr_record_location(fr_record_at(entities, index)) != FR_SLOT_PENDING;
     entities->version++;
-    fr_record_set_location(record, FR_SLOT_FREE);
+    fr_record_set(entities, successor, FR_SLOT_FREE);
     if (index < entities->dying.count) {
         entities->dying.items[index] = false;
     }
-    if (FR_UNLIKELY(++record->generation == 0)) {
+    if (FR_UNLIKELY(successor >> 32 == 0)) {
         entities->retired++;
         return;
     }

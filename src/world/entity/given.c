@@ -6,7 +6,8 @@ static fr_result check_slot(const fr_entity_manager *entities, fr_entity entity)
     const uint32_t index = fr_index_of(entity);
     const uint32_t generation = (uint32_t)(entity >> 32);
     const fr_record *record = fr_record_at(entities, index);
-    if (record->generation == 0 || generation < record->generation) {
+    const uint32_t present = fr_record_generation(record);
+    if (present == 0 || generation < present) {
         return fr_raise(FR_ERROR_STALE,
                         "entity %u is past generation %u, and a handle is never used again; drop "
                         "the outdated message",
@@ -15,7 +16,7 @@ static fr_result check_slot(const fr_entity_manager *entities, fr_entity entity)
     if (fr_slot_is_away(entities, index)) {
         return fr_raise(FR_ERROR_EXISTS,
                         "entity %u is away, with generation %u; discard its part first", index,
-                        record->generation);
+                        present);
     }
     if (fr_record_location(record) == FR_SLOT_FREE) {
         return FR_OK;
@@ -24,12 +25,12 @@ static fr_result check_slot(const fr_entity_manager *entities, fr_entity entity)
     fr_short_path room;
     const char *path =
         entities->namer.path_of(entities->namer.store, fr_entity_at(entities, index), &room);
-    return fr_raise(
-        FR_ERROR_EXISTS, "entity %u is alive%s%s, with generation %u; %s", index,
-        path != NULL ? " as " : "", path != NULL ? path : "", record->generation,
-        generation == record->generation ? "it was made before, so drop the repeated message"
-        : dying ? "its destroy is only recorded, so call fr_registry_execute_tasks first"
-                : "destroy it first, and run a sync point if that is recorded");
+    return fr_raise(FR_ERROR_EXISTS, "entity %u is alive%s%s, with generation %u; %s", index,
+                    path != NULL ? " as " : "", path != NULL ? path : "", present,
+                    generation == present ? "it was made before, so drop the repeated message"
+                    : dying
+                        ? "its destroy is only recorded, so call fr_registry_execute_tasks first"
+                        : "destroy it first, and run a sync point if that is recorded");
 }
 
 /* False if there is no memory. */
@@ -120,7 +121,5 @@ void fr_entities_claim_given(fr_entity_manager *entities, fr_entity entity) {
         }
         atomic_store_explicit(&entities->used, index + 1, memory_order_relaxed);
     }
-    fr_record *record = fr_record_at(entities, index);
-    record->generation = (uint32_t)(entity >> 32);
-    fr_record_set_location(record, FR_SLOT_PENDING);
+    fr_record_set(entities, entity, FR_SLOT_PENDING);
 }

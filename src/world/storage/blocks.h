@@ -43,13 +43,14 @@ static inline uint32_t fr_position_in(const fr_block *block, uint32_t location) 
     return block->first_position + (location & FR_LOCATION_MASK);
 }
 
-/* The value at that location, if the type's table has it. */
-FR_INLINE char *fr_value_in_table(const fr_component *component, uint32_t location) {
-    const uint32_t block = location >> FR_LOCATION_BITS;
+/* The value at that location, if the type's table has it. Any number will do. */
+FR_INLINE char *fr_value_in_table(const fr_component *component, uint64_t location) {
+    const uint64_t block = location >> FR_LOCATION_BITS;
     char *column =
         FR_LIKELY(block < component->columns.count) ? component->columns.items[block] : NULL;
-    return FR_LIKELY(column != NULL) ? column + (location & FR_LOCATION_MASK) * component->size
-                                     : NULL;
+    return FR_LIKELY(column != NULL)
+               ? column + (size_t)(location & FR_LOCATION_MASK) * component->size
+               : NULL;
 }
 
 char *fr_value_past_table(const fr_blocks *blocks, const fr_component *component,

@@ -172,8 +172,8 @@ static void set_count(fr_component_manager *manager, fr_archetype *archetype, ui
 static void write_records(fr_record *records, const fr_entity *entities, uint32_t count,
                           uint32_t location, uint32_t step) {
     for (uint32_t i = 0; i < count; i++, location += step) {
-        const uint32_t words[2] = {(uint32_t)(entities[i] >> 32), location};
-        memcpy(&records[fr_index_of(entities[i])], words, sizeof words);
+        const uint64_t word = fr_record_word_of(entities[i], location);
+        memcpy(&records[fr_index_of(entities[i])], &word, sizeof word);
     }
 }
 

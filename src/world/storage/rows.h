@@ -31,7 +31,7 @@ FR_INLINE void fr_rows_append(fr_component_manager *manager, fr_archetype *arche
     }
     const fr_entity entity = *entities;
     const uint32_t location = archetype->end_location++;
-    fr_record_set_location(fr_record_at(manager->entities, fr_index_of(entity)), location);
+    fr_record_set(manager->entities, entity, location);
     archetype->end.index = row.index + 1;
     archetype->count++;
     manager->version++;
@@ -72,7 +72,7 @@ FR_INLINE void fr_rows_move_handle(const fr_component_manager *manager,
                                    fr_row from) {
     const fr_entity moved = *fr_handles(from);
     fr_ticks_follow_row(manager, archetype, archetype, moved, location);
-    fr_record_set_location(fr_record_at(manager->entities, fr_index_of(moved)), location);
+    fr_record_set(manager->entities, moved, location);
     fr_stamp_row(manager, archetype, hole, location);
     *fr_handles(hole) = moved;
 }
