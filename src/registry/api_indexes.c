@@ -82,15 +82,18 @@ static fr_result prepare(const fr_call *call, fr_index *index) {
                : fr_no_memory();
 }
 
-/* False after reporting why the index cannot be read. */
-FR_INLINE bool admit_reader(fr_index *index, bool lacks_key, const char *name) {
+/* NULL after reporting why the index cannot be read. */
+FR_INLINE const fr_scope *admit_reader(fr_index *index, bool lacks_key, const char *name) {
     if (index == NULL) {
         fr_report(NULL, name, fr_null_argument("index"));
-        return false;
+        return NULL;
     }
     fr_call call;
     return fr_call_begin(&call, index->world->env->registry, FR_ASYNC_CALL, name) &&
-           fr_call_end(&call, lacks_key ? fr_null_argument("key") : prepare(&call, index)) == FR_OK;
+                   fr_call_end(&call,
+                               lacks_key ? fr_null_argument("key") : prepare(&call, index)) == FR_OK
+               ? call.scope
+               : NULL;
 }
 
 typedef struct search {
@@ -102,15 +105,18 @@ typedef struct search {
 
 FR_INLINE size_t list(fr_index *index, search what, fr_entity *entities, size_t capacity,
                       const char *name) {
-    if (!admit_reader(index, what.needs_key && what.low == NULL, name)) {
+    const fr_scope *scope = admit_reader(index, what.needs_key && what.low == NULL, name);
+    if (scope == NULL) {
         return 0;
     }
+    size_t *hint = &scope->env->threads[scope->thread].index_hint;
     const fr_key_field *field = &index->field;
     const uint64_t low = what.low != NULL ? fr_key_encode(field->kind, field->size, what.low) : 0;
     const uint64_t high =
         what.high != NULL ? fr_key_encode(field->kind, field->size, what.high) : 0;
     const fr_pair_range range = fr_pairs_between(&index->table, what.low != NULL ? &low : NULL,
-                                                 what.high != NULL ? &high : NULL);
+                                                 what.high != NULL ? &high : NULL, *hint);
+    *hint = range.end.leaf;
     return fr_pairs_copy(&index->table, range, what.reversed, entities,
                          entities != NULL ? capacity : 0);
 }
@@ -134,7 +140,7 @@ size_t fr_index_range_reversed(fr_index *index, const void *low, const void *hig
 }
 
 fr_entity fr_index_next(fr_index *index, const void *key, fr_entity after) {
-    if (!admit_reader(index, key == NULL, __func__) || fr_index_of(after) == UINT32_MAX) {
+    if (admit_reader(index, key == NULL, __func__) == NULL || fr_index_of(after) == UINT32_MAX) {
         return FR_NO_ENTITY;
     }
     return fr_pairs_next(&index->table, fr_key_encode(index->field.kind, index->field.size, key),

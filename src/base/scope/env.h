@@ -23,7 +23,8 @@ typedef struct fr_thread_state {
     _Alignas(FR_CACHE_LINE) fr_scope_slot slot;
     FR_ARRAY_OF(fr_loop) loops; /* innermost last */
     uint64_t loops_opened;
-    fr_permit permit; /* a worker's */
+    size_t index_hint; /* where its last search of any index ended */
+    fr_permit permit;  /* a worker's */
 } fr_thread_state;
 
 /* What the driver is in, which keeps other threads from becoming the driver. */

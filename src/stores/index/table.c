@@ -107,11 +107,21 @@ static fr_place seek(const fr_pair_table *table, fr_pair pair) {
                                  : seek_as(table, (target){pair, .text_size = 0});
 }
 
+/* Whether find_leaf would give that one. Any number will do. */
+FR_INLINE bool is_leaf_of(const fr_pair_table *table, target sought, size_t leaf) {
+    const fr_leaf_entry *entries = table->leaves.items;
+    return leaf < table->leaves.count && !leaf_precedes(&entries[leaf], sought) &&
+           (leaf == 0 || leaf_precedes(&entries[leaf - 1], sought));
+}
+
 /* From one target up to another; NULL is no bound. The waits for the two leaves overlap. */
-FR_INLINE fr_pair_range seek_range(const fr_pair_table *table, const target *from,
-                                   const target *to) {
-    const size_t first = from != NULL ? find_leaf(table, *from, 0) : 0;
-    fetch_leaf(table, first);
+FR_INLINE fr_pair_range seek_range(const fr_pair_table *table, const target *from, const target *to,
+                                   size_t hint) {
+    const bool goes_on = from != NULL && is_leaf_of(table, *from, hint);
+    const size_t first = goes_on ? hint : from != NULL ? find_leaf(table, *from, 0) : 0;
+    if (!goes_on) {
+        fetch_leaf(table, first);
+    }
     const size_t last = to != NULL ? find_leaf(table, *to, first) : table->leaves.count;
     if (last != first) {
         fetch_leaf(table, last);
@@ -145,16 +155,18 @@ fr_entity fr_pairs_next(const fr_pair_table *table, uint64_t key, uint32_t index
 }
 
 fr_pair_range fr_pairs_between(const fr_pair_table *table, const uint64_t *low,
-                               const uint64_t *high) {
+                               const uint64_t *high, size_t hint) {
     const size_t text = table->text_size;
     const fr_pair_range range =
         text != 0
             ? seek_range(table, low != NULL ? &(target){{*low, 0}, .text_size = text} : NULL,
-                         high != NULL ? &(target){{*high, LAST_INDEX}, .text_size = text} : NULL)
+                         high != NULL ? &(target){{*high, LAST_INDEX}, .text_size = text} : NULL,
+                         hint)
             : seek_range(table, low != NULL ? &(target){{*low, 0}, .by_key = true} : NULL,
                          high != NULL && *high < UINT64_MAX
                              ? &(target){{*high + 1, 0}, .by_key = true}
-                             : NULL);
+                             : NULL,
+                         hint);
     const bool crossed = range.end.leaf == range.begin.leaf && range.end.at < range.begin.at;
     return crossed ? (fr_pair_range){range.begin, range.begin} : range;
 }
@@ -295,11 +307,8 @@ static void remove_at(fr_pair_table *table, fr_place place, fr_pair pair) {
 /* `leaf` is where the pair belonged before some other edits; for text, it is SIZE_MAX. */
 FR_INLINE fr_place seek_again(const fr_pair_table *table, fr_pair pair, size_t leaf) {
     const target sought = {pair, .text_size = 0};
-    const fr_leaf_entry *entries = table->leaves.items;
-    return FR_LIKELY(leaf < table->leaves.count && !leaf_precedes(&entries[leaf], sought) &&
-                     (leaf == 0 || leaf_precedes(&entries[leaf - 1], sought)))
-               ? find_place(table, sought, leaf)
-               : seek(table, pair);
+    return FR_LIKELY(is_leaf_of(table, sought, leaf)) ? find_place(table, sought, leaf)
+                                                      : seek(table, pair);
 }
 
 bool fr_pairs_edit(fr_pair_table *table, fr_memory *memory, const fr_pair_edit *edits,

@@ -50,9 +50,10 @@ typedef struct fr_pair_range {
 
 /* The first entity with this key whose index is no lower, or FR_NO_ENTITY. */
 fr_entity fr_pairs_next(const fr_pair_table *table, uint64_t key, uint32_t index);
-/* Both bounds are inclusive, and either may be NULL. */
+/* Both bounds are inclusive, and either may be NULL. `hint` is any number. The search is quicker if
+ * that is the leaf in which the last one ended, and this one begins there. */
 fr_pair_range fr_pairs_between(const fr_pair_table *table, const uint64_t *low,
-                               const uint64_t *high);
+                               const uint64_t *high, size_t hint);
 /* Copies up to `capacity` entities, and gives how many the range has. */
 size_t fr_pairs_copy(const fr_pair_table *table, fr_pair_range range, bool reversed,
                      fr_entity *entities, size_t capacity);
