@@ -413,10 +413,10 @@ typedef struct fr_lookup {
     fr_type type;
     const uint64_t *step_;
     uint64_t checked_step_;
-    const uint32_t *record_count_;
-    const size_t *block_count_;
-    void *const *records_;
-    char **const *columns_;
+    uint32_t record_count_;
+    uint32_t block_count_;
+    const uint64_t *records_;
+    char *const *columns_;
     size_t size_;
 } fr_lookup;
 
@@ -2259,12 +2259,11 @@ FR_TYPE_NAMED(fr_parent, "fr.Parent");
 /* A record is a generation, and a block's number above a row's. */
 static inline const void *fr_lookup_get(const fr_lookup *lookup, fr_entity entity) {
     const uint32_t index = FR_CAST_(uint32_t, entity);
-    if (FR_LOAD_(lookup->step_) == lookup->checked_step_ && index < *lookup->record_count_) {
-        const uint64_t *record = FR_CAST_(const uint64_t *, *lookup->records_) + index;
+    if (FR_LOAD_(lookup->step_) == lookup->checked_step_ && index < lookup->record_count_) {
         /* Another generation leaves high bits, which put it past every block. */
-        const uint64_t location = FR_LOAD_(record) ^ (entity ^ index);
-        if (location >> 8 < *lookup->block_count_) {
-            const char *column = (*lookup->columns_)[location >> 8];
+        const uint64_t location = FR_LOAD_(&lookup->records_[index]) ^ (entity ^ index);
+        if (location >> 8 < lookup->block_count_) {
+            const char *column = lookup->columns_[location >> 8];
             if (column) {
                 return column + (location & 255U) * lookup->size_;
             }

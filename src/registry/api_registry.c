@@ -84,7 +84,7 @@ static fr_result init(fr_registry *registry, const fr_registry_desc *desc) {
     bool allocated = fr_scopes_init(env);
     registry->schedule.systems = &registry->systems;
     registry->schedule.max_lag = desc->max_lag > 0 ? desc->max_lag : DEFAULT_MAX_LAG;
-    fr_entities_init(&registry->entities, &env->memory,
+    fr_entities_init(&registry->entities, env,
                      desc->max_entities != 0 ? desc->max_entities : DEFAULT_MAX_ENTITIES);
     allocated = fr_components_init(&registry->components, env, &registry->entities,
                                    (uint32_t)fr_min(desc->chunk_capacity, FR_MAX_ENTITIES)) &&

@@ -237,9 +237,9 @@ size_t fr_entity_get_many(fr_registry *registry, const fr_entity *entities, size
 
 _Static_assert(sizeof(fr_record) == 8 && FR_LOCATION_BITS == 8, "fr_lookup_get reads the records");
 
-/* The check holds while a step stays as it is: that of the caller's pass, or the driver's own,
- * which moves on with each pass that it queues. The tables are reached through the registry, and so
- * may move. After a refusal the step never matches, and each get is refused in turn. */
+/* The check and the tables hold while a number stays as it is: the step of the caller's pass, or
+ * the driver's `lookups_ended`. After a refusal it never matches, and each get is refused in turn.
+ */
 fr_lookup fr_lookup_of(fr_registry *registry, fr_type type) {
     static const uint64_t never = 1;
     const fr_component *component = begin_get(registry, type, false, __func__);
@@ -251,7 +251,7 @@ fr_lookup fr_lookup_of(fr_registry *registry, fr_type type) {
     if (!fr_scope_is_async(scope)) {
         /* Or one that is queued already could be handed this lookup. */
         fr_passes_finish(&registry->passes);
-        step = (const uint64_t *)&registry->env.step;
+        step = (const uint64_t *)&registry->env.lookups_ended;
     }
     if (FR_UNLIKELY((scope->where & FR_CHECKED) != 0)) {
         return (fr_lookup){registry, type, .step_ = &never};
@@ -260,10 +260,10 @@ fr_lookup fr_lookup_of(fr_registry *registry, fr_type type) {
                        type,
                        step,
                        FR_LOAD_(step),
-                       &registry->entities.prepared,
-                       &component->columns.count,
-                       (void *const *)&registry->entities.tables.records,
-                       &component->columns.items,
+                       registry->entities.prepared,
+                       (uint32_t)component->columns.count,
+                       (const uint64_t *)registry->entities.tables.records,
+                       component->columns.items,
                        component->size};
 }
 

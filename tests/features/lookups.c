@@ -61,6 +61,39 @@ static void a_lookup_follows_the_world(fr_registry *r) {
     assert_null(fr_lookup_get(&healths, first));
 }
 
+/* Each step moves one table, and then the value. */
+static void a_lookup_outlasts_the_tables_that_it_was_made_from(fr_registry *r) {
+    assert_ok(FR_SPAWN(r, 8, FR_ZERO(Health)));
+    const fr_entity first = create_health(r, 0);
+    const fr_entity kept = create_health(r, 1);
+    fr_lookup healths = fr_lookup_of(r, FR_ID(Health));
+    static fr_entity bare[20000];
+    for (size_t i = 0; i < sizeof bare / sizeof *bare; i++) {
+        bare[i] = fr_entity_create(r, NULL, 0);
+    }
+    assert_ok(fr_entity_destroy(r, first));
+    assert_ptr_equal(fr_lookup_get(&healths, kept), FR_GET(r, kept, Health));
+
+    for (size_t i = 1; i < sizeof bare / sizeof *bare; i++) {
+        assert_ok(fr_entity_destroy(r, bare[i]));
+    }
+    healths = fr_lookup_of(r, FR_ID(Health));
+    for (size_t i = 1; i < sizeof bare / sizeof *bare; i++) {
+        bare[i] = create_health(r, 0);
+    }
+    assert_ptr_equal(fr_lookup_get(&healths, kept), FR_GET(r, kept, Health));
+
+    for (size_t i = 1; i < sizeof bare / sizeof *bare; i++) {
+        assert_ok(FR_REMOVE(r, bare[i], Health));
+    }
+    healths = fr_lookup_of(r, FR_ID(Health));
+    assert_ok(fr_registry_trim(r));
+    for (size_t i = 1; i < 100; i++) {
+        assert_ok(FR_ADD(r, bare[i], Health, {0}));
+    }
+    assert_ptr_equal(fr_lookup_get(&healths, kept), FR_GET(r, kept, Health));
+}
+
 static void use_undeclared(const fr_view *view, void *context) {
     (void)context;
     const void *value = view;
@@ -153,6 +186,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(they_give_what_a_get_gives),
         TEST(a_lookup_follows_the_world),
+        TEST(a_lookup_outlasts_the_tables_that_it_was_made_from),
         TEST(a_pass_reads_only_what_it_declared),
         TEST(nor_does_it_through_the_view_of_the_drivers_iteration),
         TEST(bad_arguments_are_refused),

@@ -45,9 +45,9 @@ static void an_array_keeps_its_items_as_it_grows_and_shrinks(void **state) {
 
 static void the_records_and_the_free_list_survive_growth(void **state) {
     refusing = *state != NULL;
-    fr_memory memory = {0};
+    fr_env env = {0};
     fr_entity_manager entities = {0};
-    fr_entities_init(&entities, &memory, FR_MAX_ENTITIES);
+    fr_entities_init(&entities, &env, FR_MAX_ENTITIES);
     assert_ok(fr_entities_reserve(&entities, MANY));
     fr_entities_take(&entities, MANY, 0);
     for (uint32_t index = 0; index < MANY; index++) {
@@ -57,14 +57,14 @@ static void the_records_and_the_free_list_survive_growth(void **state) {
     attempts = 0;
     assert_ok(fr_entities_reserve(&entities, MANY));
     assert_int_equal(attempts, FR_TSAN ? 0 : 1);
-    assert_int_equal(atomic_load(&memory.used), fr_entities_bytes(&entities));
+    assert_int_equal(atomic_load(&env.memory.used), fr_entities_bytes(&entities));
     for (uint32_t index = 0; index < MANY; index++) {
         assert_int_equal(fr_location_of(&entities, (fr_entity)1 << 32 | index),
                          index != 9 ? index + FR_SLOT_BARE : FR_SLOT_FREE);
     }
     assert_int_equal(fr_entities_peek(&entities, 0), (fr_entity)2 << 32 | 9);
     fr_entities_destroy(&entities);
-    assert_int_equal(atomic_load(&memory.used), 0);
+    assert_int_equal(atomic_load(&env.memory.used), 0);
 }
 
 int main(void) {

@@ -74,7 +74,8 @@ struct fr_env {
     fr_scope outside;     /* the driver's scope outside all callbacks */
     fr_thread_state *threads;
     _Atomic uint64_t step; /* the driver writes it; other threads read it to order their posts */
-    uintptr_t last_query;  /* that the driver asked for or ran; it may be gone */
+    _Atomic uint64_t lookups_ended; /* a lookup of the driver's holds while this stays the same */
+    uintptr_t last_query;           /* that the driver asked for or ran; it may be gone */
     void (*on_error)(void *context, fr_result result, const char *message);
     void *error_context;
     const fr_env_owner *owner;
@@ -121,10 +122,19 @@ static inline fr_order fr_driver_order(const fr_env *env) {
     return (fr_order){atomic_load_explicit(&env->step, memory_order_relaxed), 0};
 }
 
+/* For the driver, before a pass could be handed one of its lookups, and when a table that they
+ * point to has moved. */
+static inline void fr_end_lookups(fr_env *env) {
+    atomic_store_explicit(&env->lookups_ended,
+                          atomic_load_explicit(&env->lookups_ended, memory_order_relaxed) + 1,
+                          memory_order_relaxed);
+}
+
 /* Gives a step that comes after all that the driver has done, and before all that it will do. */
 static inline uint64_t fr_take_step(fr_env *env) {
     const uint64_t step = fr_driver_order(env).step + 1;
     atomic_store_explicit(&env->step, step + 1, memory_order_relaxed);
+    fr_end_lookups(env);
     return step;
 }
 

@@ -11,9 +11,10 @@ static void release_tables(fr_memory *memory, fr_slot_tables *tables) {
     *tables = (fr_slot_tables){0};
 }
 
-void fr_entities_init(fr_entity_manager *entities, fr_memory *memory, uint32_t max_alive) {
-    entities->memory = memory;
-    entities->cache.memory.allocator = memory->allocator;
+void fr_entities_init(fr_entity_manager *entities, fr_env *env, uint32_t max_alive) {
+    entities->env = env;
+    entities->memory = &env->memory;
+    entities->cache.memory.allocator = env->memory.allocator;
     entities->max_alive = max_alive;
     fr_mutex_init(&entities->growth_lock);
 }
@@ -154,6 +155,7 @@ static void move_to_larger(fr_entity_manager *entities) {
     release_tables(entities->memory, &entities->tables);
     entities->tables = to;
     entities->larger = (fr_slot_tables){0};
+    fr_end_lookups(entities->env);
 }
 
 /* That many were promised. */

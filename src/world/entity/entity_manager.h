@@ -8,6 +8,7 @@
 #include "base/bytes.h"
 #include "base/memory.h"
 #include "base/os.h"
+#include "base/scope/env.h"
 #include "world/entity/away_parts.h"
 #include "world/entity/free_pieces.h"
 
@@ -68,7 +69,8 @@ typedef struct fr_entity_manager {
     size_t count;      /* alive, the pending aside */
     uint64_t version;  /* goes up whenever `count` changes */
     uint64_t free_end; /* how many slots ever entered the ring */
-    fr_memory *memory;
+    fr_env *env;
+    fr_memory *memory;       /* its own */
     FR_ARRAY_OF(bool) dying; /* by index; only the driver looks */
     fr_piece_cache cache;    /* for snapshots */
     /* By index: the low bits of where the slot was last seen in the ring. See given.h. */
@@ -193,7 +195,7 @@ static inline fr_result fr_check_created(const fr_entity_manager *entities, fr_e
                                                             : fr_entity_absent(entities, entity);
 }
 
-void fr_entities_init(fr_entity_manager *entities, fr_memory *memory, uint32_t max_alive);
+void fr_entities_init(fr_entity_manager *entities, fr_env *env, uint32_t max_alive);
 void fr_entities_destroy(fr_entity_manager *entities);
 size_t fr_entities_bytes(const fr_entity_manager *entities);
 

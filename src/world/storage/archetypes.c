@@ -141,7 +141,7 @@ void fr_archetypes_trim(fr_component_manager *manager) {
     fr_chunk_pool_trim(&manager->chunk_pool, memory);
     fr_blocks_trim(&manager->blocks, memory);
     for (size_t i = 0; i < manager->components.count; i++) {
-        fr_blocks_trim_columns(memory, manager->components.items[i]);
+        fr_blocks_trim_columns(manager->env, manager->components.items[i]);
     }
 }
 

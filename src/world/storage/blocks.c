@@ -41,12 +41,16 @@ static char *column_in(const fr_block *block, const fr_column *column) {
 }
 
 /* Without memory the table stays as it is, which only slows gets. */
-static void extend_columns(const fr_blocks *blocks, fr_memory *memory, fr_component *component,
+static void extend_columns(const fr_blocks *blocks, fr_env *env, fr_component *component,
                            uint32_t last_id) {
     size_t id = component->columns.count;
+    const size_t capacity = component->columns.capacity;
     if (last_id >= FREE_ENTRIES + (size_t)ENTRIES_PER_BLOCK * component->block_count ||
-        !FR_EXTEND(memory, &component->columns, (size_t)last_id + 1)) {
+        !FR_EXTEND(&env->memory, &component->columns, (size_t)last_id + 1)) {
         return;
+    }
+    if (component->columns.capacity != capacity) {
+        fr_end_lookups(env);
     }
     for (; id <= last_id; id++) {
         const fr_block *block = &blocks->all.items[id];
@@ -56,7 +60,7 @@ static void extend_columns(const fr_blocks *blocks, fr_memory *memory, fr_compon
     }
 }
 
-static void set_columns(const fr_blocks *blocks, fr_memory *memory, const fr_archetype *archetype,
+static void set_columns(const fr_blocks *blocks, fr_env *env, const fr_archetype *archetype,
                         uint32_t id) {
     const fr_block *block = &blocks->all.items[id];
     for (uint32_t i = 1; i <= archetype->type_count; i++) {
@@ -66,13 +70,13 @@ static void set_columns(const fr_blocks *blocks, fr_memory *memory, const fr_arc
             component->columns.items[id] =
                 block->archetype != NULL ? column_in(block, column) : NULL;
         } else if (column->size > 0 && block->archetype != NULL) {
-            extend_columns(blocks, memory, component, id);
+            extend_columns(blocks, env, component, id);
         }
         if (block->archetype == NULL && id < component->block_ticks.count) {
             component->block_ticks.items[id] = 0;
         } else if (block->archetype != NULL && component->reads_changed &&
                    archetype->capacity >= FR_BLOCK_TICK_ROWS) {
-            fr_blocks_extend_ticks(memory, component);
+            fr_blocks_extend_ticks(&env->memory, component);
         }
     }
 }
@@ -94,7 +98,7 @@ static uint32_t take_id(fr_blocks *blocks) {
     return id;
 }
 
-void fr_blocks_update(fr_blocks *blocks, fr_memory *memory, fr_archetype *archetype, bool moved) {
+void fr_blocks_update(fr_blocks *blocks, fr_env *env, fr_archetype *archetype, bool moved) {
     const size_t had = archetype->blocks.count;
     const size_t wanted = blocks_for(archetype, archetype->capacity);
     for (uint32_t i = 1; i <= archetype->type_count; i++) {
@@ -102,7 +106,7 @@ void fr_blocks_update(fr_blocks *blocks, fr_memory *memory, fr_archetype *archet
     }
     for (size_t i = had; i > wanted; i--) {
         free_id(blocks, archetype->blocks.items[i - 1]);
-        set_columns(blocks, memory, archetype, archetype->blocks.items[i - 1]);
+        set_columns(blocks, env, archetype, archetype->blocks.items[i - 1]);
     }
     archetype->blocks.count = wanted;
     if (wanted == 0) {
@@ -116,17 +120,17 @@ void fr_blocks_update(fr_blocks *blocks, fr_memory *memory, fr_archetype *archet
         archetype->blocks.items[i] = id;
         blocks->all.items[id] = (fr_block){archetype, archetype->chunks.items[chunk], index,
                                            .first_position = chunk * archetype->chunk_rows + index};
-        set_columns(blocks, memory, archetype, id);
+        set_columns(blocks, env, archetype, id);
     }
 }
 
-void fr_blocks_follow_chunk(fr_blocks *blocks, fr_memory *memory, const fr_archetype *archetype,
+void fr_blocks_follow_chunk(fr_blocks *blocks, fr_env *env, const fr_archetype *archetype,
                             uint32_t chunk) {
     const size_t first = (size_t)chunk * blocks_per_chunk(archetype);
     for (size_t i = first; i < fr_min(first + blocks_per_chunk(archetype), archetype->blocks.count);
          i++) {
         blocks->all.items[archetype->blocks.items[i]].chunk = archetype->chunks.items[chunk];
-        set_columns(blocks, memory, archetype, archetype->blocks.items[i]);
+        set_columns(blocks, env, archetype, archetype->blocks.items[i]);
     }
 }
 
@@ -144,10 +148,11 @@ void fr_blocks_trim(fr_blocks *blocks, fr_memory *memory) {
     }
 }
 
-void fr_blocks_trim_columns(fr_memory *memory, fr_component *component) {
+void fr_blocks_trim_columns(fr_env *env, fr_component *component) {
     while (component->columns.count > 0 &&
            component->columns.items[component->columns.count - 1] == NULL) {
         component->columns.count--;
     }
-    FR_SHRINK(memory, &component->columns);
+    FR_SHRINK(&env->memory, &component->columns);
+    fr_end_lookups(env);
 }

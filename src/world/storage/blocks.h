@@ -8,6 +8,7 @@
 #ifndef FR_WORLD_STORAGE_BLOCKS_H
 #define FR_WORLD_STORAGE_BLOCKS_H
 
+#include "base/scope/env.h"
 #include "world/storage/archetype.h"
 
 #define FR_LOCATION_BITS 8U
@@ -71,7 +72,7 @@ uint32_t fr_location_at(const fr_archetype *archetype, uint32_t position);
 bool fr_blocks_reserve(fr_blocks *blocks, fr_memory *memory, fr_archetype *archetype, size_t rows);
 /* Gives the archetype just the blocks that its chunks have, after a reserve if they grew. Those
  * that it keeps keep their ids. `moved` says that its first chunk was replaced. */
-void fr_blocks_update(fr_blocks *blocks, fr_memory *memory, fr_archetype *archetype, bool moved);
+void fr_blocks_update(fr_blocks *blocks, fr_env *env, fr_archetype *archetype, bool moved);
 
 /* A block with fewer rows has no use for a tick of its own: see world/storage/ticks.h. */
 #define FR_BLOCK_TICK_ROWS (FR_STRESS ? 1U : 32U)
@@ -82,10 +83,10 @@ static inline void fr_blocks_extend_ticks(fr_memory *memory, fr_component *compo
 }
 
 /* Follows the move of one chunk to other memory. */
-void fr_blocks_follow_chunk(fr_blocks *blocks, fr_memory *memory, const fr_archetype *archetype,
+void fr_blocks_follow_chunk(fr_blocks *blocks, fr_env *env, const fr_archetype *archetype,
                             uint32_t chunk);
 /* The first gives back the free ids at the end. The second follows it, for each type. */
 void fr_blocks_trim(fr_blocks *blocks, fr_memory *memory);
-void fr_blocks_trim_columns(fr_memory *memory, fr_component *component);
+void fr_blocks_trim_columns(fr_env *env, fr_component *component);
 
 #endif

@@ -78,7 +78,7 @@ static void keep_chunks(fr_component_manager *manager, fr_archetype *archetype, 
         FR_RELEASE_ARRAY(&manager->env->memory, &archetype->move_ticks);
     }
     if (fewer) {
-        fr_blocks_update(&manager->blocks, &manager->env->memory, archetype, false);
+        fr_blocks_update(&manager->blocks, manager->env, archetype, false);
     }
     find_end(manager, archetype);
 }
@@ -123,7 +123,7 @@ static bool resize_first_chunk(fr_component_manager *manager, fr_archetype *arch
     archetype->chunks.count = 1;
     archetype->capacity = rows;
     archetype->move_ticks.count = 0; /* every row has moved */
-    fr_blocks_update(&manager->blocks, &manager->env->memory, archetype, true);
+    fr_blocks_update(&manager->blocks, manager->env, archetype, true);
     find_end(manager, archetype);
     return true;
 }
@@ -153,7 +153,7 @@ bool fr_rows_grow(fr_component_manager *manager, fr_archetype *archetype, size_t
         archetype->chunks.items[archetype->chunks.count++] = chunk;
         archetype->capacity += archetype->chunk_rows;
     }
-    fr_blocks_update(&manager->blocks, memory, archetype, false);
+    fr_blocks_update(&manager->blocks, manager->env, archetype, false);
     find_end(manager, archetype);
     return true;
 }
@@ -252,7 +252,7 @@ bool fr_rows_move_chunk(fr_component_manager *manager, fr_archetype *archetype, 
     /* Queries need not hear of it, as a checked view uses none of their addresses. */
     archetype->first_chunk = archetype->chunks.items[0];
     manager->chunk_moved_at = manager->clock;
-    fr_blocks_follow_chunk(&manager->blocks, &manager->env->memory, archetype, number);
+    fr_blocks_follow_chunk(&manager->blocks, manager->env, archetype, number);
     find_end(manager, archetype);
     return true;
 }
