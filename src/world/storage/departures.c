@@ -1,37 +1,51 @@
 #include "world/storage/departures.h"
 
-/* Values are fetched so many rows ahead, or half as many if they are wide. */
-#define ROWS_AHEAD (FR_STRESS ? 2 : 16)
+/* Values are fetched for so many rows at once. A fetch from a page that the processor has to look
+ * up holds back what follows it, and these lookups overlap. */
+#define GROUP_ROWS (FR_STRESS ? 2U : 8U)
 #define WIDE_BYTES 32U
+
+/* Of a group of rows, which the batch need not have: that byte of each one's value. */
+FR_INLINE void fetch_group(const fr_departures *batch, size_t first, size_t offset, size_t size) {
+    for (size_t i = first; i < fr_min(first + GROUP_ROWS, batch->count); i++) {
+        FR_PREFETCH_TO_WRITE(batch->items[i].chunk + offset + batch->items[i].index * size);
+    }
+}
+
+/* For the group from `first` on, and the rest of the wide values of the one before. */
+FR_INLINE void fetch_values(const fr_departures *batch, size_t first, size_t offset, size_t size) {
+    fetch_group(batch, first, offset, size);
+    if (size > WIDE_BYTES && first > 0) {
+        fetch_group(batch, first - GROUP_ROWS, offset + size / 2, size);
+        fetch_group(batch, first - GROUP_ROWS, offset + size - 1, size);
+    }
+}
 
 /* In the batch's order, as a row that fills a hole may leave later. */
 FR_INLINE void copy_column(const fr_departures *batch, const fr_column *column, size_t size) {
+    const size_t offset = column->offset;
+    fetch_values(batch, 0, offset, size);
+    fetch_values(batch, GROUP_ROWS, offset, size);
     char *new_columns[FR_MOST_DESTINATIONS];
     for (uint32_t i = 0; i < batch->destination_count; i++) {
         const fr_destination *destination = &batch->destinations[i];
         const fr_column *kept = fr_column_of(destination->archetype, column->type);
         new_columns[i] = kept != NULL ? destination->chunk + kept->offset : NULL;
     }
-    const size_t offset = column->offset;
-    const ptrdiff_t ahead = size > WIDE_BYTES ? ROWS_AHEAD / 2 : ROWS_AHEAD;
     const char *filler = fr_cell(batch->first_filler, column) + size;
-    const fr_departure *end = batch->items + batch->count;
-    for (const fr_departure *row = batch->items; row < end; row++) {
-        filler -= size;
-        if (end - row > ahead) {
-            const char *later = row[ahead].chunk + offset + row[ahead].index * size;
-            FR_PREFETCH_TO_WRITE(later);
-            if (size > WIDE_BYTES) {
-                FR_PREFETCH_TO_WRITE(later + size / 2);
-                FR_PREFETCH_TO_WRITE(later + size - 1);
+    const size_t count = batch->count;
+    for (size_t first = 0; first < count; first += GROUP_ROWS) {
+        fetch_values(batch, first + (size_t)2 * GROUP_ROWS, offset, size);
+        const fr_departure *end = batch->items + fr_min(first + GROUP_ROWS, count);
+        for (const fr_departure *row = batch->items + first; row < end; row++) {
+            filler -= size;
+            char *cell = row->chunk + offset + row->index * size;
+            char *new_column = new_columns[row->destination];
+            if (new_column != NULL) {
+                fr_copy_value(new_column + row->new_index * size, cell, size);
             }
+            fr_copy_value(cell, filler, size);
         }
-        char *cell = row->chunk + offset + row->index * size;
-        char *new_column = new_columns[row->destination];
-        if (new_column != NULL) {
-            fr_copy_value(new_column + row->new_index * size, cell, size);
-        }
-        fr_copy_value(cell, filler, size);
     }
 }
 
