@@ -5,7 +5,7 @@
 #include "world/storage/values.h"
 
 /* Enough to share evenly when a thread is late, or entities differ in cost. */
-#define PIECES_PER_THREAD 32U
+#define PIECES_PER_THREAD 16U
 /* How many entities before its turn an entity's values are fetched. */
 #define LOOKAHEAD (FR_STRESS ? 2U : 16U)
 /* The entries that say where those are come earlier still: in a long run, and in short ones. */
@@ -225,32 +225,48 @@ static void compute_piece(size_t begin, size_t end, uint32_t thread, void *conte
 /* A subtree is cut until it fits a piece. But the trunk is serial, so once that has filled a piece,
  * as long chains make it do, only what exceeds a thread's share is cut. False if there is no
  * memory. */
-static bool cut_subtrees(fr_propagation *state, fr_memory *memory, uint32_t piece, uint32_t share) {
+static bool cut_run(fr_propagation *state, fr_memory *memory, fr_entry_run run, uint32_t piece,
+                    uint32_t share) {
     const fr_node_id *parents = state->order.parents.items;
     const uint32_t *sizes = state->order.sizes.items;
-    uint32_t trunk = 0;
+    const uint32_t end = run.first + run.count;
+    for (uint32_t first = run.first, next; first < end; first = next) {
+        /* What is left of a run may be taken whole, unread. */
+        const uint32_t size = end - first > piece ? sizes[first] : end - first;
+        const bool is_trunk = size > (fr_entry_runs_total(&state->trunk) < piece ? piece : share);
+        next = first + (is_trunk ? 1 : size);
+        /* Between siblings lie only whole subtrees, which then need no looking at. */
+        if (!is_trunk && end - first > piece && parents[first + piece] == parents[first]) {
+            next = first + piece;
+        }
+        while (!is_trunk && next < end && next - first + sizes[next] <= piece) {
+            next += sizes[next];
+        }
+        if (!fr_entry_runs_add(is_trunk ? &state->trunk : &state->branches, memory, first,
+                               next - first, is_trunk ? UINT32_MAX : 0)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Parts the subtrees into the trunk and the branches. False if there is no memory. */
+static bool cut_subtrees(fr_propagation *state, fr_memory *memory, uint32_t piece, uint32_t share) {
+    const fr_entry_runs *runs = &state->subtrees;
+    if (!FR_RESERVE(memory, &state->branches, runs->count)) {
+        return false;
+    }
+    /* In a forest whose trees have come and gone, each is a run, and few need cutting. */
+    fr_entry_run *branches = state->branches.items;
+    size_t done = 0;
+    for (; done < runs->count && runs->items[done].count <= piece; done++) {
+        branches[done] = runs->items[done];
+    }
     state->trunk.count = 0;
-    state->branches.count = 0;
-    for (size_t i = 0; i < state->subtrees.count; i++) {
-        const fr_entry_run run = state->subtrees.items[i];
-        const uint32_t end = run.first + run.count;
-        for (uint32_t first = run.first, next; first < end; first = next) {
-            /* What is left of a run may be taken whole, unread. */
-            const uint32_t size = end - first > piece ? sizes[first] : end - first;
-            const bool is_trunk = size > (trunk < piece ? piece : share);
-            next = first + (is_trunk ? 1 : size);
-            /* Between siblings lie only whole subtrees, which then need no looking at. */
-            if (!is_trunk && end - first > piece && parents[first + piece] == parents[first]) {
-                next = first + piece;
-            }
-            while (!is_trunk && next < end && next - first < piece && sizes[next] <= piece) {
-                next += sizes[next];
-            }
-            trunk += is_trunk;
-            if (!fr_entry_runs_add(is_trunk ? &state->trunk : &state->branches, memory, first,
-                                   next - first, is_trunk ? UINT32_MAX : 0)) {
-                return false;
-            }
+    state->branches.count = done;
+    for (; done < runs->count; done++) {
+        if (!cut_run(state, memory, runs->items[done], piece, share)) {
+            return false;
         }
     }
     return true;

@@ -11,9 +11,8 @@
 /* Neighbouring subtrees are joined up to this many entries, so that a run seldom has to be cut. */
 #define JOINED_ENTRIES (FR_STRESS ? 4U : 256U)
 
-/* What is kept by id is fetched so many rows, or items of their list, before it is needed. */
-#define ROWS_AHEAD (FR_STRESS ? 2U : 24U)
-#define SPANS_AHEAD 8U
+/* What is kept by id is fetched so many nodes before it is needed. */
+#define NODES_AHEAD (FR_STRESS ? 2U : 32U)
 
 typedef struct row_search {
     const fr_hierarchy *hierarchy;
@@ -73,11 +72,25 @@ bool fr_written_rows_list(fr_propagation *state, const fr_world *world, uint64_t
 
 /* ---- One piece, on any thread ---- */
 
-/* For one of those rows. An id without room takes no part. */
-FR_INLINE bool has_changed(const fr_propagation *state, const fr_written_rows *rows, fr_node_id id,
-                           uint64_t since) {
-    return (rows->all_changed || *fr_changed_at(state->local, id - 1) > since) &&
-           id < state->order.positions.count;
+/* Lists the nodes whose values changed, in the written rows from one up to another. Gives how
+ * many. No branch depends on a tick, so that the waits for them overlap. */
+static size_t list_changed(const fr_propagation *state, uint64_t since, size_t row, size_t end,
+                           fr_node_id *restrict ids) {
+    const fr_written_rows *list = state->written.items;
+    const size_t id_end = state->order.positions.count; /* an id without room takes no part */
+    size_t count = 0;
+    size_t at = 0;
+    FR_BISECT(at, state->written.count, list[at].before + list[at].count <= row);
+    for (; row < end; at++) {
+        const fr_written_rows rows = list[at];
+        for (const size_t stop = fr_min(end, (size_t)rows.before + rows.count); row < stop; row++) {
+            const fr_node_id id = fr_index_of(rows.handles[row - rows.before]) + 1;
+            const bool changed = rows.all_changed || *fr_changed_at(state->local, id - 1) > since;
+            ids[count] = id;
+            count += changed & (id < id_end);
+        }
+    }
+    return count;
 }
 
 /* 0 unless it takes part. */
@@ -120,15 +133,11 @@ FR_INLINE void close_run(piece *found) {
     found->next += found->open.count > 0;
 }
 
-FR_INLINE void judge_changed(const row_search *search, piece *found, fr_node_id id) {
+/* `size` is the node's in `root_sizes`. */
+FR_INLINE void judge_placed(const row_search *search, piece *found, uint32_t position,
+                            uint32_t size) {
     const fr_node_order *order = &search->state->order;
-    const uint32_t position = order->positions.items[id];
-    if (FR_UNLIKELY(position == 0)) {
-        *found->next++ = (fr_found_run){id, 0};
-        return;
-    }
-    uint32_t size = order->root_sizes.items[id];
-    if (size == 0) {
+    if (FR_UNLIKELY(size == 0)) {
         uint32_t steps = found->steps > 0 ? found->steps + STEPS_PER_ROW : 0;
         const bool covered = is_pending(search, order->parents.items[position], &steps);
         found->steps = steps;
@@ -144,37 +153,23 @@ FR_INLINE void judge_changed(const row_search *search, piece *found, fr_node_id 
     found->open.count += size;
 }
 
-FR_INLINE void fetch_by_id(const fr_propagation *state, const fr_written_rows *rows,
-                           fr_entity entity) {
-    const size_t id = (size_t)fr_index_of(entity) + 1;
-    if (!rows->all_changed) {
-        FR_PREFETCH(fr_changed_at(state->local, fr_index_of(entity)));
-    }
-    fr_prefetch((uintptr_t)state->order.positions.items + id * sizeof(uint32_t), 1);
-    fr_prefetch((uintptr_t)state->order.root_sizes.items + id, 1);
-}
-
 static void search_piece(size_t row, size_t end, uint32_t thread, void *context) {
     (void)thread;
     const row_search *search = context;
     const fr_propagation *state = search->state;
-    const fr_written_rows *list = state->written.items;
-    const uint64_t since = search->since;
+    const uint32_t *positions = state->order.positions.items;
+    const uint8_t *root_sizes = state->order.root_sizes.items;
+    fr_node_id ids[PIECE_ROWS + NODES_AHEAD];
+    const size_t count = list_changed(state, search->since, row, end, ids);
+    memset(ids + count, 0, NODES_AHEAD * sizeof *ids);
     piece found = {found_from(state, row), .steps = FIRST_STEPS};
-    size_t at = 0;
-    FR_BISECT(at, state->written.count, list[at].before + list[at].count <= row);
-    for (; row < end; at++) {
-        /* Rows that moved come one by one, from anywhere. */
-        const fr_written_rows *later = &list[fr_min(at + SPANS_AHEAD, state->written.count - 1)];
-        fetch_by_id(state, later, *later->handles);
-        const fr_written_rows rows = list[at];
-        const fr_entity *handle = rows.handles + (row - rows.before);
-        for (const size_t stop = fr_min(end, (size_t)rows.before + rows.count); row < stop;
-             row++, handle++) {
-            fetch_by_id(state, &rows, handle[stop - row > ROWS_AHEAD ? ROWS_AHEAD : 0]);
-            if (has_changed(state, &rows, fr_index_of(*handle) + 1, since)) {
-                judge_changed(search, &found, fr_index_of(*handle) + 1);
-            }
+    for (const fr_node_id *id = ids; id < ids + count; id++) {
+        FR_PREFETCH(&positions[id[NODES_AHEAD]]);
+        FR_PREFETCH(&root_sizes[id[NODES_AHEAD]]);
+        if (FR_LIKELY(positions[*id] != 0)) {
+            judge_placed(search, &found, positions[*id], root_sizes[*id]);
+        } else {
+            *found.next++ = (fr_found_run){*id, 0};
         }
     }
     close_run(&found);
@@ -188,31 +183,37 @@ static bool note_all(fr_propagation *state, fr_memory *memory, uint64_t since) {
     if (!fr_node_set_reserve(&state->changed, memory, state->order.entries.count)) {
         return false;
     }
-    for (size_t at = 0; at < state->written.count; at++) {
-        const fr_written_rows rows = state->written.items[at];
-        for (uint32_t i = 0; i < rows.count; i++) {
-            const fr_node_id id = fr_index_of(rows.handles[i]) + 1;
-            if (has_changed(state, &rows, id, since)) {
-                const uint32_t position = state->order.positions.items[id];
-                fr_node_set_add(position != 0 ? &state->changed : &state->marked,
-                                position != 0 ? position : id);
-            }
+    const size_t rows = fr_written_rows_total(state);
+    for (size_t row = 0; row < rows; row += PIECE_ROWS) {
+        fr_node_id ids[PIECE_ROWS];
+        const size_t count = list_changed(state, since, row, fr_min(row + PIECE_ROWS, rows), ids);
+        for (size_t i = 0; i < count; i++) {
+            const uint32_t position = state->order.positions.items[ids[i]];
+            fr_node_set_add(position != 0 ? &state->changed : &state->marked,
+                            position != 0 ? position : ids[i]);
         }
     }
     return true;
 }
 
 static bool gather(fr_propagation *state, fr_memory *memory, uint64_t since, size_t rows) {
+    fr_entry_runs *runs = &state->subtrees;
+    uint32_t total = 0;
     for (size_t row = 0; row < rows; row += PIECE_ROWS) {
+        if (!FR_RESERVE(memory, runs, runs->count + PIECE_ROWS)) {
+            return false;
+        }
+        fr_entry_run *next = runs->items + runs->count;
         const fr_found_run *found = found_from(state, row);
         for (; found->first != 0; found++) {
-            if (found->count == 0) {
+            if (FR_LIKELY(found->count != 0)) {
+                *next++ = (fr_entry_run){found->first, found->count, total};
+                total += found->count;
+            } else {
                 fr_node_set_add(&state->marked, found->first);
-            } else if (!fr_entry_runs_add(&state->subtrees, memory, found->first, found->count,
-                                          0)) {
-                return false;
             }
         }
+        runs->count = (size_t)(next - runs->items);
         if (found->count != 0) {
             return note_all(state, memory, since);
         }
