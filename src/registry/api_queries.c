@@ -124,7 +124,7 @@ fr_view fr_query_begin(fr_query *query) {
 }
 
 /* Gives the view's loop. NULL if it has been closed, or on a failure. */
-FR_INLINE const fr_loop *begin_step(fr_call *call, fr_view *view, const char *name) {
+FR_INLINE fr_loop *begin_step(fr_call *call, fr_view *view, const char *name) {
     if (view == NULL) {
         fr_report(NULL, name, fr_null_argument("view"));
         return NULL;
@@ -133,7 +133,7 @@ FR_INLINE const fr_loop *begin_step(fr_call *call, fr_view *view, const char *na
     if (id == 0 || !fr_call_begin(call, view->registry, FR_ASYNC_CALL, name)) {
         return NULL;
     }
-    const fr_loop *loop = fr_loop_find(call->scope, id);
+    fr_loop *loop = fr_loop_find(call->scope, id);
     if (loop == NULL) {
         *view = (fr_view){.registry = view->registry};
     }
@@ -154,11 +154,13 @@ static FR_NOINLINE bool advance_listed(fr_view *view, const fr_loop *loop) {
 
 bool fr_query_next(fr_view *view) {
     fr_call call;
-    const fr_loop *loop = begin_step(&call, view, __func__);
+    fr_loop *loop = begin_step(&call, view, __func__);
     if (loop == NULL) {
         return false;
     }
-    if (loop->list != NULL ? advance_listed(view, loop) : fr_view_advance(view)) {
+    if (loop->list != NULL                   ? advance_listed(view, loop)
+        : FR_UNLIKELY(fr_view_selects(view)) ? fr_view_resume(view, &loop->scan)
+                                             : fr_view_advance(view)) {
         return true;
     }
     close_loop(&call, view, loop);

@@ -248,8 +248,8 @@ uint64_t fr_loop_open(fr_scope *scope, const char *query_name, const fr_entity *
     const fr_env *env = scope->env;
     fr_thread_state *thread = &env->threads[scope->thread];
     const uint64_t id = ++thread->loops_opened * env->thread_count + scope->thread;
-    thread->loops.items[thread->loops.count++] =
-        (fr_loop){id, query_name, scope->depth, fr_scope_is_async(scope), list, list_count};
+    thread->loops.items[thread->loops.count++] = (fr_loop){
+        id, query_name, scope->depth, fr_scope_is_async(scope), list, .list_count = list_count};
     scope->where |= FR_IN_OWN_LOOP;
     if (scope == &env->outside) {
         fr_env_hold(scope->env, FR_HOLD_LOOP, true);
@@ -258,10 +258,10 @@ uint64_t fr_loop_open(fr_scope *scope, const char *query_name, const fr_entity *
 }
 
 /* An async callback has no business with the loops of the driver, which may be around it. */
-const fr_loop *fr_loop_find(const fr_scope *scope, uint64_t id) {
+fr_loop *fr_loop_find(const fr_scope *scope, uint64_t id) {
     const fr_thread_state *thread = &scope->env->threads[scope->thread];
     for (size_t i = thread->loops.count; i > 0; i--) {
-        const fr_loop *loop = &thread->loops.items[i - 1];
+        fr_loop *loop = &thread->loops.items[i - 1];
         if (loop->id == id) {
             return loop->async == fr_scope_is_async(scope) ? loop : NULL;
         }

@@ -72,7 +72,7 @@ bool fr_loop_reserve(const fr_scope *scope);
 uint64_t fr_loop_open(fr_scope *scope, const char *query_name, const fr_entity *list,
                       size_t list_count);
 /* NULL unless that loop is open, and this scope may go on with it. */
-const fr_loop *fr_loop_find(const fr_scope *scope, uint64_t id);
+fr_loop *fr_loop_find(const fr_scope *scope, uint64_t id);
 void fr_loop_close(fr_scope *scope, const fr_loop *loop);
 /* Closes those that the scope itself opened, of which there are some, and raises that. */
 fr_result fr_loops_abandon(fr_scope *scope);

@@ -60,7 +60,7 @@ static void call_runs(fr_runner *runner, const fr_pass *pass, fr_selection *sele
         view->offset = slices->offset + at;
         do {
             call_view(runner, pass);
-        } while (fr_selection_step(selection, view, slice_end));
+        } while (fr_selection_step(&selection->scan, view, slice_end));
     }
 }
 

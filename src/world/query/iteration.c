@@ -18,7 +18,7 @@ bool fr_view_seek(fr_view *view, fr_selection *selection) {
             break;
         }
         const uint32_t count = match->archetype->count;
-        if (selection->archetype != match->archetype) {
+        if (selection->scan.archetype != match->archetype) {
             fr_selection_enter(selection, match);
         }
         position = fr_selection_seek(selection, position, count);
@@ -31,12 +31,26 @@ bool fr_view_seek(fr_view *view, fr_selection *selection) {
         before += count;
         position = 0;
     }
-    selection->clauses = 0; /* there are no more rows to step through */
+    selection->scan.steps = FR_STEPS_NOT; /* there are no more rows to step through */
     return fr_selection_next_bare(selection, view, 0, before);
 }
 
-bool fr_view_seek_afresh(fr_view *view) {
+static FR_NOINLINE bool seek_from(fr_view *view, fr_holder_scan *scan, bool on_its_archetype) {
     fr_selection selection;
     fr_selection_start(&selection, view);
-    return fr_view_seek(view, &selection);
+    if (on_its_archetype && selection.presence != NULL) {
+        fr_selection_enter(&selection, fr_view_match(view));
+        fr_selection_resume(&selection, scan, fr_view_end(view));
+    }
+    const bool found = fr_view_seek(view, &selection);
+    *scan = selection.scan;
+    return found;
+}
+
+/* The game may have moved a copy of the view since, so the scan may be another's. */
+bool fr_view_resume(fr_view *view, fr_holder_scan *scan) {
+    const bool on_its_archetype =
+        scan->archetype != NULL && scan->archetype == fr_view_archetype(view);
+    return (on_its_archetype && fr_selection_step(scan, view, UINT32_MAX)) ||
+           seek_from(view, scan, on_its_archetype);
 }

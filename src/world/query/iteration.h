@@ -1,5 +1,5 @@
-/* A sequential iteration. All its state is in its view, which moves a chunk at a time, or a run of
- * selected rows. */
+/* A sequential iteration. Its view says where it is, and moves a chunk at a time, or a run of
+ * selected rows. Anything else that it keeps only saves searching. */
 #ifndef FR_WORLD_QUERY_ITERATION_H
 #define FR_WORLD_QUERY_ITERATION_H
 
@@ -26,20 +26,17 @@ FR_INLINE void fr_view_start(fr_view *view, const fr_query *query, fr_look look)
 
 /* The rest move it to the next. False at the end, after which it must not be used. */
 
-/* These three are for a view that selects. A selection that was started on it, and is kept, saves
- * testing rows twice. */
+/* These three are for a view that selects. A loop keeps no selection, only its scan, which
+ * starts as all zeroes. */
 bool fr_view_seek(fr_view *view, fr_selection *selection);
-bool fr_view_seek_afresh(fr_view *view);
+bool fr_view_resume(fr_view *view, fr_holder_scan *scan);
 
 FR_INLINE bool fr_view_advance_selected(fr_view *view, fr_selection *selection) {
-    return (view->entities != NULL && fr_selection_step(selection, view, UINT32_MAX)) ||
-           fr_view_seek(view, selection);
+    return fr_selection_step(&selection->scan, view, UINT32_MAX) || fr_view_seek(view, selection);
 }
 
+/* For any other view. */
 FR_INLINE bool fr_view_advance(fr_view *view) {
-    if (FR_UNLIKELY(fr_view_selects(view))) {
-        return fr_view_seek_afresh(view);
-    }
     const fr_query *query = fr_view_query(view);
     const fr_match *match = fr_view_match(view);
     uint32_t position = fr_view_end(view);

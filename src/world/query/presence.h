@@ -54,6 +54,22 @@ FR_INLINE uint64_t fr_row_key(const fr_query *query, const fr_match *match, uint
     return (uint64_t)((const char *)match - query->matches) / sizeof(fr_match) << 32 | position;
 }
 
+FR_INLINE const fr_match *fr_row_key_match(const fr_query *query, uint64_t key) {
+    return (const fr_match *)(const void *)(query->matches +
+                                            (size_t)(key >> 32) * sizeof(fr_match));
+}
+
+/* How many of the listed rows from that one on are neighbours, up to `most`. */
+FR_INLINE uint32_t fr_presence_run(const fr_presence *presence, size_t first, size_t most) {
+    const uint64_t *keys = presence->rows.items + first;
+    const size_t left = fr_min(most, presence->rows.count - first);
+    uint32_t count = 1;
+    while (count < left && keys[count] == keys[0] + count) {
+        count++;
+    }
+    return count;
+}
+
 static inline bool fr_query_takes_bare(const fr_query *query) {
     return (query->uses & FR_USE_PRESENCE) != 0 && query->presence->bare_match != NULL;
 }

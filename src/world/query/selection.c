@@ -2,7 +2,7 @@
 
 #include "world/storage/ticks.h"
 
-/* A loop starts afresh for each view, so the first test is of few rows. */
+/* An iteration may stop at its first view, so the first test is of few rows. */
 #define FIRST_WINDOW (FR_STRESS ? 1U : 8U)
 #define LAST_WINDOW 64U
 
@@ -13,10 +13,8 @@ void fr_selection_start(fr_selection *selection, const fr_view *view) {
     selection->listed = false;
     selection->excludes =
         selection->presence != NULL && selection->presence->lists == FR_LISTS_FAILING;
-    selection->archetype = NULL;
-    selection->cursor = SIZE_MAX;
     selection->clauses = 0;
-    selection->window = FIRST_WINDOW;
+    selection->scan = (fr_holder_scan){.window = FIRST_WINDOW, .cursor = SIZE_MAX};
     const fr_look look = fr_view_look(view);
     selection->since = look.since;
     selection->owed = fr_owed_is_due(look.owed, look.since) ? look.owed : NULL;
@@ -33,7 +31,7 @@ void fr_selection_start(fr_selection *selection, const fr_view *view) {
 }
 
 void fr_selection_enter(fr_selection *selection, const fr_match *match) {
-    selection->archetype = match->archetype;
+    selection->scan.archetype = match->archetype;
     const fr_presence *presence = selection->presence;
     if (presence != NULL) {
         const uint32_t open = fr_presence_open_clauses(presence, match->archetype);
@@ -41,8 +39,11 @@ void fr_selection_enter(fr_selection *selection, const fr_match *match) {
             presence->lists == FR_LISTS_PASSING && (presence->listed_if_open & ~open) == 0;
         selection->first_key = fr_row_key(selection->query, match, 0);
         selection->clauses = selection->listed ? 0 : open;
-        selection->tested_begin = 0;
-        selection->tested_end = 0;
+        selection->scan.tested_begin = 0;
+        selection->scan.tested_end = 0;
+        selection->scan.steps = selection->filter_count > 0 ? FR_STEPS_NOT
+                                : selection->listed         ? FR_STEPS_BY_LIST
+                                                            : FR_STEPS_BY_TESTS;
     }
     for (uint32_t i = 0; i < selection->filter_count; i++) {
         fr_filter *filter = &selection->filters[i];
@@ -51,6 +52,15 @@ void fr_selection_enter(fr_selection *selection, const fr_match *match) {
         filter->column = column != NULL && filter->ticks == &filter->component->added
                              ? match->archetype->columns
                              : column;
+    }
+}
+
+void fr_selection_resume(fr_selection *selection, const fr_holder_scan *scan, uint32_t position) {
+    const size_t cursor = scan->cursor;
+    selection->scan = *scan;
+    if (cursor - 1 >= selection->presence->rows.count ||
+        selection->presence->rows.items[cursor - 1] >= selection->first_key + position) {
+        selection->scan.cursor = cursor == 0 ? 0 : SIZE_MAX;
     }
 }
 
@@ -69,22 +79,17 @@ static uint32_t seek_listed(fr_selection *selection, uint32_t position, uint32_t
     const uint64_t *keys = selection->presence->rows.items;
     const size_t count = selection->presence->rows.count;
     const uint64_t key = selection->first_key + position;
-    size_t at = selection->cursor != SIZE_MAX ? selection->cursor : count_before(keys, count, key);
+    size_t at = selection->scan.cursor != SIZE_MAX ? selection->scan.cursor
+                                                   : count_before(keys, count, key);
     while (at < count && keys[at] < key) {
         at++;
     }
-    selection->cursor = at;
+    selection->scan.cursor = at;
     return at < count && keys[at] < selection->first_key + end ? (uint32_t)keys[at] : end;
 }
 
 static uint32_t count_listed(const fr_selection *selection, uint32_t most) {
-    const uint64_t *keys = selection->presence->rows.items + selection->cursor;
-    const size_t left = fr_min(most, selection->presence->rows.count - selection->cursor);
-    uint32_t count = 1;
-    while (count < left && keys[count] == keys[0] + count) {
-        count++;
-    }
-    return count;
+    return fr_presence_run(selection->presence, selection->scan.cursor, most);
 }
 
 /* For a list of those that fail. The cursor stays at the first of them, as a shorter search may
@@ -103,13 +108,13 @@ static FR_NOINLINE uint32_t seek_excluding(fr_selection *selection, uint32_t pos
 /* ---- Presence, where no list has the rows that pass ---- */
 
 static FR_NOINLINE void test_rows(fr_selection *selection, uint32_t position, uint32_t end) {
-    const fr_span span = fr_span_at(selection->archetype, position,
-                                    (uint32_t)fr_min(position + selection->window, end));
-    selection->present =
+    const fr_span span = fr_span_at(selection->scan.archetype, position,
+                                    (uint32_t)fr_min(position + selection->scan.window, end));
+    selection->scan.present =
         fr_presence_test(selection->presence, selection->clauses, fr_handles(span.row), span.count);
-    selection->tested_begin = position;
-    selection->tested_end = position + span.count;
-    selection->window = (uint32_t)fr_min((size_t)2 * selection->window, LAST_WINDOW);
+    selection->scan.tested_begin = position;
+    selection->scan.tested_end = position + span.count;
+    selection->scan.window = (uint32_t)fr_min((size_t)2 * selection->scan.window, LAST_WINDOW);
 }
 
 /* The first position up to `end` whose row is present, or absent; or else `end`. */
@@ -119,16 +124,17 @@ FR_INLINE uint32_t seek_tested(fr_selection *selection, uint32_t position, uint3
         return seek_excluding(selection, position, end, present);
     }
     while (position < end) {
-        if (position - selection->tested_begin >= selection->tested_end - selection->tested_begin) {
+        if (position - selection->scan.tested_begin >=
+            selection->scan.tested_end - selection->scan.tested_begin) {
             test_rows(selection, position, end);
         }
-        const uint64_t bits = (present ? selection->present : ~selection->present) >>
-                              (position - selection->tested_begin);
+        const uint64_t bits = (present ? selection->scan.present : ~selection->scan.present) >>
+                              (position - selection->scan.tested_begin);
         const uint32_t found = bits != 0 ? position + fr_lowest_bit(bits) : UINT32_MAX;
-        if (found < selection->tested_end) {
+        if (found < selection->scan.tested_end) {
             return (uint32_t)fr_min(found, end);
         }
-        position = selection->tested_end;
+        position = selection->scan.tested_end;
     }
     return end;
 }
@@ -144,7 +150,7 @@ FR_INLINE uint32_t seek_present(fr_selection *selection, uint32_t position, uint
 static bool sparse_may_pass(const fr_selection *selection, const fr_component *component,
                             uint32_t position) {
     const fr_block *block = fr_block_at(&selection->query->components->blocks,
-                                        fr_location_at(selection->archetype, position));
+                                        fr_location_at(selection->scan.archetype, position));
     return fr_sparse_stamp(component) > selection->since &&
            fr_stamp_read(&block->sparse_stamp) > selection->since;
 }
@@ -153,7 +159,7 @@ static bool sparse_may_pass(const fr_selection *selection, const fr_component *c
  * as one that moved. */
 FR_INLINE bool block_may_pass(const fr_selection *selection, fr_row row, uint32_t position) {
     bool may_pass =
-        fr_stamp_read(fr_stamp_of(row, selection->archetype->columns)) > selection->since;
+        fr_stamp_read(fr_stamp_of(row, selection->scan.archetype->columns)) > selection->since;
     for (uint32_t i = 0; !may_pass && i < selection->filter_count; i++) {
         const fr_filter *filter = &selection->filters[i];
         may_pass = filter->column != NULL
@@ -166,11 +172,12 @@ FR_INLINE bool block_may_pass(const fr_selection *selection, fr_row row, uint32_
 /* Whether all rows of the block at that position pass, as it was written whole. */
 FR_INLINE bool block_passes(const fr_selection *selection, uint32_t position) {
     for (uint32_t i = 0;
-         fr_block_tick_columns(selection->archetype) != 0 && i < selection->filter_count; i++) {
+         fr_block_tick_columns(selection->scan.archetype) != 0 && i < selection->filter_count;
+         i++) {
         const fr_component *component = selection->filters[i].component;
         if (selection->filters[i].ticks == &component->changed &&
             fr_block_ticks_matter(component, selection->since) &&
-            fr_block_tick(component, fr_location_at(selection->archetype, position)) >
+            fr_block_tick(component, fr_location_at(selection->scan.archetype, position)) >
                 selection->since) {
             return true;
         }
@@ -244,8 +251,8 @@ FR_INLINE uint32_t rows_in_block(fr_span span) {
 }
 
 static uint32_t seek_changed(fr_selection *selection, uint32_t position, uint32_t end) {
-    FR_EACH_SPAN (span, selection->archetype, position, end) {
-        if (!fr_chunk_changed(selection->archetype, span.row.chunk, selection->since)) {
+    FR_EACH_SPAN (span, selection->scan.archetype, position, end) {
+        if (!fr_chunk_changed(selection->scan.archetype, span.row.chunk, selection->since)) {
             continue;
         }
         for (fr_span rest = span; rest.count > 0;) {
@@ -267,7 +274,7 @@ static uint32_t seek_changed(fr_selection *selection, uint32_t position, uint32_
 /* The listed rows are fewer than the blocks may be. */
 static uint32_t seek_listed_and_changed(fr_selection *selection, uint32_t position, uint32_t end) {
     while (position < end && (position = seek_listed(selection, position, end)) < end) {
-        const fr_span span = fr_span_at(selection->archetype, position, end);
+        const fr_span span = fr_span_at(selection->scan.archetype, position, end);
         if (!block_may_pass(selection, span.row, position)) {
             position += rows_in_block(span);
         } else if (block_passes(selection, position) ||
@@ -330,7 +337,7 @@ static uint32_t count_changed(fr_selection *selection, fr_span span) {
 }
 
 fr_span fr_selection_run(fr_selection *selection, uint32_t position, uint32_t end) {
-    fr_span span = fr_span_at(selection->archetype, position, end);
+    fr_span span = fr_span_at(selection->scan.archetype, position, end);
     if (selection->filter_count > 0) {
         span.count = count_changed(selection, span);
     } else if (selection->listed) {

@@ -16,7 +16,7 @@ typedef struct fr_filter {
 typedef struct fr_selection {
     const fr_query *query;
     const fr_presence *presence; /* NULL if there is nothing to test */
-    const fr_archetype *archetype;
+    fr_holder_scan scan;
     uint64_t since;
     const fr_owed *owed; /* NULL if nothing is */
 
@@ -24,14 +24,8 @@ typedef struct fr_selection {
     bool listed;        /* of those that pass, and it covers the present archetype */
     bool excludes;      /* of those that fail; `clauses` then says that some may */
     uint64_t first_key; /* of the archetype */
-    size_t cursor;      /* SIZE_MAX until the first search */
 
-    /* Without one: */
-    uint32_t clauses; /* those that the archetype leaves open */
-    uint32_t window;  /* how many rows to test next */
-    uint32_t tested_begin;
-    uint32_t tested_end;
-    uint64_t present; /* a bit for each tested row */
+    uint32_t clauses; /* without one: those that the archetype leaves open */
 
     uint32_t filter_count; /* 0 if every row passes them */
     fr_filter filters[FR_MAX_TERMS];
@@ -40,35 +34,85 @@ typedef struct fr_selection {
 /* For the view's query, which is up to date, and its reader. */
 void fr_selection_start(fr_selection *selection, const fr_view *view);
 void fr_selection_enter(fr_selection *selection, const fr_match *match);
+/* Takes over what was found out about the archetype just entered, to go on from that position. The
+ * query has a presence. */
+void fr_selection_resume(fr_selection *selection, const fr_holder_scan *scan, uint32_t position);
 
 /* The first position from `position` up to `end` that is selected, or else `end`. */
 uint32_t fr_selection_seek(fr_selection *selection, uint32_t position, uint32_t end);
 /* The run at the position just found. It stops at `end`, and at the end of its chunk. */
 fr_span fr_selection_run(fr_selection *selection, uint32_t position, uint32_t end);
 
-/* Moves a view that is on a run to the next, if that lies among the rows already tested and ends
- * before `end`. Scattered holders make many short views, and most take only this. */
-FR_INLINE bool fr_selection_step(const fr_selection *selection, fr_view *view, uint32_t end) {
+FR_INLINE void fr_view_skip(fr_view *view, uint32_t rows, uint32_t count) {
+    view->entities += rows;
+    view->offset += rows;
+    view->private_[FR_VIEW_POSITION] += rows;
+    view->count = count;
+}
+
+/* Takes a run that lies among the rows already tested, and ends before them and `end`. */
+FR_INLINE bool fr_step_by_tests(const fr_holder_scan *scan, fr_view *view, uint32_t end) {
     const uint32_t last = fr_view_end(view) - 1;
-    if (selection->clauses == 0 || selection->filter_count > 0 ||
-        last - selection->tested_begin >= selection->tested_end - selection->tested_begin) {
+    if (last - scan->tested_begin >= scan->tested_end - scan->tested_begin) {
         return false;
     }
-    const uint64_t ahead = selection->present >> (last - selection->tested_begin) >> 1;
+    const uint64_t ahead = scan->present >> (last - scan->tested_begin) >> 1;
     if (ahead == 0) {
         return false;
     }
     const uint32_t gap = fr_lowest_bit(ahead);
     const uint32_t count = fr_lowest_bit(~(ahead >> gap));
-    if (last + 1 + gap + count >= fr_min(selection->tested_end, end)) {
+    if (last + 1 + gap + count >= fr_min(scan->tested_end, end)) {
         return false;
     }
-    const uint32_t moved = view->count + gap;
-    view->entities += moved;
-    view->offset += moved;
-    view->private_[FR_VIEW_POSITION] += moved;
-    view->count = count;
+    fr_view_skip(view, view->count + gap, count);
     return true;
+}
+
+/* Listed rows lie far apart, so each is fetched this many before its turn. */
+#define FR_HOLDERS_AHEAD (FR_STRESS ? 2U : 8U)
+
+FR_INLINE void fr_fetch_listed_row(const fr_query *query, uint64_t key) {
+    const fr_match *match = fr_row_key_match(query, key);
+    const fr_row row = fr_row_at(match->archetype, (uint32_t)key);
+    FR_PREFETCH(fr_handles(row));
+    for (uint32_t i = 0; i < query->access_count; i++) {
+        if (match->columns[i].column != NULL) {
+            FR_PREFETCH(fr_cell(row, match->columns[i].column));
+        }
+    }
+}
+
+/* Takes a run that begins in the view's chunk, and before `end`. */
+FR_INLINE bool fr_step_by_list(fr_holder_scan *scan, fr_view *view, uint32_t end) {
+    const fr_query *query = fr_view_query(view);
+    const fr_presence *presence = query->presence;
+    const uint64_t *keys = presence->rows.items;
+    const uint32_t position = fr_view_position(view);
+    const size_t next = scan->cursor + view->count;
+    if (next >= presence->rows.count || (uint32_t)keys[scan->cursor] != position) {
+        return false;
+    }
+    if (next + FR_HOLDERS_AHEAD < presence->rows.count) {
+        fr_fetch_listed_row(query, keys[next + FR_HOLDERS_AHEAD]);
+    }
+    const fr_row row = fr_view_first_row(view);
+    const size_t room = fr_min(end - position, scan->archetype->chunk_rows - row.index);
+    const uint64_t rows = keys[next] - keys[scan->cursor]; /* a vast number in another match */
+    if (rows >= room) {
+        return false;
+    }
+    scan->cursor = next;
+    fr_view_skip(view, (uint32_t)rows, fr_presence_run(presence, next, room - (size_t)rows));
+    return true;
+}
+
+/* Moves a view that is on a run of the scan's archetype to the next, if that takes no search.
+ * Scattered holders make many short views, and most take only this. */
+FR_INLINE bool fr_selection_step(fr_holder_scan *scan, fr_view *view, uint32_t end) {
+    return scan->steps == FR_STEPS_BY_LIST
+               ? fr_step_by_list(scan, view, end)
+               : scan->steps == FR_STEPS_BY_TESTS && fr_step_by_tests(scan, view, end);
 }
 
 /* Entities that have no row come last, one to a view. Moves the view to the first from that index
