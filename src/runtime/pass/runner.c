@@ -58,9 +58,13 @@ static void call_runs(fr_runner *runner, const fr_pass *pass, fr_selection *sele
         slice_end = at < slice_end ? slice_end : enter_slice(runner, slices, at);
         fr_view_aim(view, fr_selection_run(selection, at, slice_end));
         view->offset = slices->offset + at;
-        do {
+        call_view(runner, pass);
+        while (fr_selection_step(&selection->scan, view, slices->end, slices->view_rows)) {
+            at = fr_view_position(view);
+            slice_end = at < slice_end ? slice_end : enter_slice(runner, slices, at);
+            view->count = (uint32_t)fr_min(view->count, slice_end - at);
             call_view(runner, pass);
-        } while (fr_selection_step(&selection->scan, view, slice_end));
+        }
     }
 }
 

@@ -51,6 +51,6 @@ static FR_NOINLINE bool seek_from(fr_view *view, fr_holder_scan *scan, bool on_i
 bool fr_view_resume(fr_view *view, fr_holder_scan *scan) {
     const bool on_its_archetype =
         scan->archetype != NULL && scan->archetype == fr_view_archetype(view);
-    return (on_its_archetype && fr_selection_step(scan, view, UINT32_MAX)) ||
+    return (on_its_archetype && fr_selection_step(scan, view, UINT32_MAX, UINT32_MAX)) ||
            seek_from(view, scan, on_its_archetype);
 }

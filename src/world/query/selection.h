@@ -84,7 +84,7 @@ FR_INLINE void fr_fetch_listed_row(const fr_query *query, uint64_t key) {
 }
 
 /* Takes a run that begins in the view's chunk, and before `end`. */
-FR_INLINE bool fr_step_by_list(fr_holder_scan *scan, fr_view *view, uint32_t end) {
+FR_INLINE bool fr_step_by_list(fr_holder_scan *scan, fr_view *view, uint32_t end, uint32_t most) {
     const fr_query *query = fr_view_query(view);
     const fr_presence *presence = query->presence;
     const uint64_t *keys = presence->rows.items;
@@ -103,15 +103,17 @@ FR_INLINE bool fr_step_by_list(fr_holder_scan *scan, fr_view *view, uint32_t end
         return false;
     }
     scan->cursor = next;
-    fr_view_skip(view, (uint32_t)rows, fr_presence_run(presence, next, room - (size_t)rows));
+    fr_view_skip(view, (uint32_t)rows,
+                 fr_presence_run(presence, next, fr_min(room - (size_t)rows, most)));
     return true;
 }
 
 /* Moves a view that is on a run of the scan's archetype to the next, if that takes no search.
- * Scattered holders make many short views, and most take only this. */
-FR_INLINE bool fr_selection_step(fr_holder_scan *scan, fr_view *view, uint32_t end) {
+ * Scattered holders make many short views, and most take only this. A run may be cut short after
+ * `most` rows. */
+FR_INLINE bool fr_selection_step(fr_holder_scan *scan, fr_view *view, uint32_t end, uint32_t most) {
     return scan->steps == FR_STEPS_BY_LIST
-               ? fr_step_by_list(scan, view, end)
+               ? fr_step_by_list(scan, view, end, most)
                : scan->steps == FR_STEPS_BY_TESTS && fr_step_by_tests(scan, view, end);
 }
 
