@@ -64,6 +64,25 @@ static void list_archetypes(fr_batch *batch, const fr_batch_places *places) {
     }
 }
 
+static void choose_fetched_columns(const fr_batch *batch, const fr_batch_archetype *matched) {
+    fr_batch_match *each = &batch->matches.items[matched->first_match];
+    uint64_t read = 0;
+    uint32_t room = FR_MOST_FETCHED_COLUMNS;
+    for (const fr_batch_match *end = each + matched->match_count; each < end; each++) {
+        const fr_query *query = batch->passes[each->pass].query;
+        const uint64_t fresh = query->read_bits & ~read;
+        read |= fresh;
+        for (uint32_t i = 0; fresh != 0 && i < fr_min(query->access_count, FR_MOST_FETCHED_COLUMNS);
+             i++) {
+            if ((fresh & fr_type_bit(query->access[i].type)) != 0 &&
+                each->match->columns[i].column != NULL && room > 0) {
+                each->fetched |= (uint16_t)(1U << i);
+                room--;
+            }
+        }
+    }
+}
+
 static void lay_out(fr_batch *batch, const fr_batch_places *places) {
     list_archetypes(batch, places);
     for (size_t i = 0; i < batch->archetypes.count; i++) {
@@ -82,8 +101,11 @@ static void lay_out(fr_batch *batch, const fr_batch_places *places) {
             uint32_t *place = &batch->order.items[listed++];
             fr_batch_archetype *matched = &batch->archetypes.items[*place];
             *place = matched->first_match + matched->match_count++;
-            batch->matches.items[*place] = (fr_batch_match){.match = match, .pass = i};
+            batch->matches.items[*place] = (fr_batch_match){.match = match, .pass = (uint16_t)i};
         }
+    }
+    for (size_t i = 0; i < batch->archetypes.count; i++) {
+        choose_fetched_columns(batch, &batch->archetypes.items[i]);
     }
 }
 
@@ -112,7 +134,9 @@ static void make_cuts(fr_batch *batch) {
 bool fr_batch_plan(fr_batch *batch, const fr_pass *first, uint32_t count, fr_batch_places *places) {
     bool laid_out = batch->laid_out && batch->pass_count == count;
     const fr_pass *pass = first;
+    batch->alike = true;
     for (uint32_t i = 0; i < count; i++, pass = pass->next) {
+        batch->alike = batch->alike && fr_passes_are_alike(first, pass);
         fr_batch_pass *member = &batch->passes[i];
         fr_query_prepare(pass->query);
         laid_out = laid_out && member->query == pass->query &&

@@ -9,12 +9,17 @@
 #include "runtime/pool/job.h"
 
 #define FR_MOST_FUSED (FR_STRESS ? 5U : 32U)
+/* Of one archetype, and among the first so many of a query. */
+#define FR_MOST_FETCHED_COLUMNS 16U
 
 /* One of the passes matching one archetype. */
 typedef struct fr_batch_match {
     const fr_match *match;
-    uint32_t pass;
     uint32_t offset; /* rows that the pass meets earlier */
+    uint16_t pass;
+    /* A bit for each column that is fetched ahead for it. Those are read in every row, and by no
+     * pass before it. */
+    uint16_t fetched;
 } fr_batch_match;
 
 /* An archetype that some of the passes match. */
@@ -42,6 +47,7 @@ typedef struct fr_batch {
     fr_job job;
     uint32_t pass_count;
     bool laid_out;
+    bool alike;          /* whether its passes are, by fr_passes_are_alike */
     size_t slices;       /* of rows */
     bool has_bare_slice; /* after those, for the entities that have none */
     uint64_t cut_at;     /* the component manager's version */

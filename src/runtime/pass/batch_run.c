@@ -106,12 +106,35 @@ skip_unchanged(const fr_batch *batch, const fr_batch_archetype *matched, size_t 
     return NULL;
 }
 
+/* On the view's slice. `alike` is a constant, which says that all are so, and plain. */
+FR_INLINE void call_passes(fr_runner *runner, fr_lookahead *ahead, const fr_batch *batch,
+                           const fr_batch_archetype *matched, uint32_t position, bool alike) {
+    const fr_batch_match *match = &batch->matches.items[matched->first_match];
+    for (const fr_batch_match *last = match + matched->match_count; match < last; match++) {
+        const fr_pass *pass = batch->passes[match->pass].pass;
+        fr_lookahead_step(ahead);
+        if (alike) {
+            fr_runner_take_alike_pass(runner, pass);
+        } else {
+            fr_runner_take_pass(runner, pass);
+        }
+        runner->view.private_[FR_VIEW_MATCH] = (uintptr_t)match->match;
+        if (alike || FR_LIKELY(fr_runner_is_plain(runner, pass))) {
+            fr_runner_call(runner, pass, (size_t)match->offset + position);
+        } else if (fr_pass_may_take(pass, matched->id)) {
+            call_selected(runner, pass, matched, match->offset);
+        }
+    }
+}
+
 static void run_rows(const fr_batch *batch, size_t begin, size_t end, uint32_t thread) {
     fr_env *env = batch->passes[0].query->env;
     const fr_batch_archetype *first = archetype_of(batch, begin);
     coming_slice next = {first, rows_at(first, position_of(first, begin))};
     fr_runner runner;
     fr_runner_start(&runner, env, thread);
+    fr_runner_take_pass(&runner, batch->passes[0].pass);
+    const bool alike = batch->alike && !runner.traced;
     fr_lookahead ahead;
     fr_lookahead_forget(&ahead);
     for (size_t slice = begin; slice < end; slice++) {
@@ -146,17 +169,10 @@ static void run_rows(const fr_batch *batch, size_t begin, size_t end, uint32_t t
         next = slice_after(matched, span);
         fr_lookahead_plan(&ahead, batch, slice + 1 < end ? next.matched : NULL, next.rows,
                           matched->match_count);
-        const fr_batch_match *match = &batch->matches.items[matched->first_match];
-        for (const fr_batch_match *last = match + matched->match_count; match < last; match++) {
-            const fr_pass *pass = batch->passes[match->pass].pass;
-            fr_lookahead_step(&ahead);
-            fr_runner_take_pass(&runner, pass);
-            runner.view.private_[FR_VIEW_MATCH] = (uintptr_t)match->match;
-            if (FR_LIKELY(fr_runner_is_plain(&runner, pass))) {
-                fr_runner_call(&runner, pass, (size_t)match->offset + span.position);
-            } else if (fr_pass_may_take(pass, matched->id)) {
-                call_selected(&runner, pass, matched, match->offset);
-            }
+        if (FR_LIKELY(alike)) {
+            call_passes(&runner, &ahead, batch, matched, span.position, true);
+        } else {
+            call_passes(&runner, &ahead, batch, matched, span.position, false);
         }
     }
     fr_runner_end(&runner);

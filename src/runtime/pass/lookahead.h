@@ -7,7 +7,6 @@
 #include "base/cpu.h"
 #include "runtime/pass/batch.h"
 
-#define FR_MOST_STREAMS 16U
 /* Lines are asked for in pairs, and none twice: a request waits while too many are under way. */
 #define FR_FETCH_BYTES ((size_t)2 * FR_CACHE_LINE)
 /* Of rows that are likely to be in an outer cache, only a head is fetched, which gets the
@@ -28,7 +27,7 @@ typedef struct fr_lookahead {
     uint32_t count;
     uint32_t share_rows; /* 0 unless the rows come from memory */
     bool into_nearest;   /* the cache that those go to */
-    fr_stream streams[FR_MOST_STREAMS];
+    fr_stream streams[FR_MOST_FETCHED_COLUMNS];
 } fr_lookahead;
 
 /* Precedes the first plan, and any that does not go on from the last. */
@@ -36,27 +35,20 @@ static inline void fr_lookahead_forget(fr_lookahead *ahead) {
     ahead->share_rows = 0;
 }
 
-/* Lists the columns that the passes read in every row, each once. It goes by their matches, which
- * are about to be needed anyway, where a small archetype's own tables are in no near cache. */
+/* Lists the columns to fetch. It goes by the passes' matches, which are about to be needed anyway,
+ * where a small archetype's own tables are in no near cache. */
 FR_INLINE void fr_lookahead_list(fr_lookahead *ahead, const fr_batch *batch,
                                  const fr_batch_archetype *matched, fr_span rows,
                                  bool from_memory) {
     const fr_batch_match *each = &batch->matches.items[matched->first_match];
     uint32_t count = 0;
-    uint64_t listed = 0;
     for (const fr_batch_match *end = each + matched->match_count; each < end; each++) {
-        const fr_query *query = batch->passes[each->pass].query;
-        const uint64_t fresh = query->read_bits & ~listed;
-        listed |= fresh;
         fr_prefetch_near(each->match, (ptrdiff_t)2 * FR_CACHE_LINE); /* the query's later ones */
-        for (uint32_t i = 0; fresh != 0 && i < query->access_count; i++) {
-            const fr_match_column found = each->match->columns[i];
-            if ((fresh & fr_type_bit(query->access[i].type)) != 0 && found.column != NULL &&
-                count < FR_MOST_STREAMS) {
-                ahead->streams[count++] = (fr_stream){
-                    (uintptr_t)(rows.position > 0 ? fr_cell(rows.row, found.column) : found.values),
-                    from_memory ? found.column->size : 0};
-            }
+        for (uint32_t left = each->fetched; left != 0; left &= left - 1) {
+            const fr_match_column found = each->match->columns[fr_lowest_bit(left)];
+            ahead->streams[count++] = (fr_stream){
+                (uintptr_t)(rows.position > 0 ? fr_cell(rows.row, found.column) : found.values),
+                from_memory ? found.column->size : 0};
         }
     }
     ahead->count = count;

@@ -2,6 +2,8 @@
 #ifndef FR_RUNTIME_PASS_RUNNER_H
 #define FR_RUNTIME_PASS_RUNNER_H
 
+#include <math.h>
+
 #include "base/compiler.h"
 #include "base/scope/report.h"
 #include "world/query/view.h"
@@ -25,6 +27,14 @@ typedef struct fr_pass {
 
 static inline bool fr_pass_is_serial(const fr_pass *pass) {
     return (pass->query->uses & FR_USE_WRITE_RESOURCE) != 0;
+}
+
+/* Whether a runner can go from one to the other in fewer steps, as with most passes of a frame.
+ * Neither then selects rows, or is given a permit. */
+static inline bool fr_passes_are_alike(const fr_pass *a, const fr_pass *b) {
+    return ((a->query->uses | b->query->uses) &
+            (FR_USE_FILTER | FR_USE_PRESENCE | FR_USE_LOOKUP)) == 0 &&
+           a->dt == b->dt && !signbit(a->dt) == !signbit(b->dt) && a->failure == b->failure;
 }
 
 /* How many entities it has to look at, if it met `rows`. */
@@ -63,18 +73,25 @@ static inline void fr_runner_end(fr_runner *runner) {
     fr_scope_leave(runner->scope, &runner->outer);
 }
 
+/* For a pass that is alike with the one taken last. */
+FR_INLINE void fr_runner_take_alike_pass(fr_runner *runner, const fr_pass *pass) {
+    fr_scope *scope = runner->scope;
+    runner->view.private_[FR_VIEW_QUERY] = (uintptr_t)pass->query;
+    runner->view.private_[FR_VIEW_TICK] = pass->look.tick;
+    scope->caller.timing = pass->timing;
+    scope->caller.author = pass->author;
+    scope->access = pass->query;
+    scope->order.step = pass->step;
+}
+
 FR_INLINE void fr_runner_take_pass(fr_runner *runner, const fr_pass *pass) {
     fr_scope *scope = runner->scope;
     runner->view.dt = pass->dt;
-    runner->view.private_[FR_VIEW_QUERY] = (uintptr_t)pass->query;
     fr_view_set_look(&runner->view, pass->look);
-    scope->caller.timing = pass->timing;
     scope->caller.dt = pass->dt;
-    scope->caller.author = pass->author;
-    scope->access = pass->query;
-    fr_permit_end(runner->permit);
-    scope->order.step = pass->step;
     scope->failure = pass->failure;
+    fr_permit_end(runner->permit);
+    fr_runner_take_alike_pass(runner, pass);
 }
 
 /* Whether the pass gets each slice as one view, with nothing around the call. */
