@@ -97,10 +97,22 @@ void no_handle_is_copied_while_nothing_says_where_it_is(void ** /*state*/) {
     close_build(build, PLUGIN_CPP_1);
     assert_int_equal(world.clone(leader), FR_NO_ENTITY);
     assert_non_null(std::strstr(fr_last_error_message(), "FR_MEMBERS of Squad went with"));
+    fr::world other(quiet());
+    assert_int_equal(other.component<Squad>(), FR_OK);
+    const fr_entity root = leader;
+    fr_entity arrived = FR_NO_ENTITY;
+    for (const auto transfer : {fr_part_copy, fr_part_move}) {
+        assert_int_equal(transfer(world, &root, 1, other, &arrived), FR_ERROR_STATE);
+        assert_non_null(std::strstr(fr_last_error_message(), "FR_MEMBERS of Squad went with"));
+        assert_int_equal(fr_entity_count(world), 2);
+        assert_int_equal(fr_entity_count(other), 0);
+    }
 
     build = shared_object_open(PLUGIN_CPP_1);
     const fr::entity copy = world.clone(leader);
     assert_int_equal(fr_entity_parent(world, world.get<Squad>(copy)->members.at(0)), copy);
+    assert_int_equal(fr_part_move(world, &root, 1, other, &arrived), FR_OK);
+    assert_int_equal(fr_entity_parent(other, other.get<Squad>(arrived)->members.at(0)), arrived);
     close_build(build, PLUGIN_CPP_1);
 }
 
