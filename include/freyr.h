@@ -2256,7 +2256,7 @@ struct fr_needs_ {
 
 FR_TYPE_NAMED(fr_parent, "fr.Parent");
 
-/* A record is a generation, and a block's number above a row's. */
+/* A record's bits are generation:32, block:24, row:8. */
 static inline const void *fr_lookup_get(const fr_lookup *lookup, fr_entity entity) {
     const uint32_t index = FR_CAST_(uint32_t, entity);
     if (FR_LOAD_(lookup->step_) == lookup->checked_step_ && index < lookup->record_count_) {

@@ -9,7 +9,7 @@
 #include "runtime/pool/job.h"
 
 #define FR_MOST_FUSED (FR_STRESS ? 5U : 32U)
-/* Of one archetype, and among the first so many of a query. */
+/* The most that are fetched ahead in one archetype. Only a query's first so many are considered. */
 #define FR_MOST_FETCHED_COLUMNS 16U
 
 /* One of the passes matching one archetype. */
@@ -17,8 +17,8 @@ typedef struct fr_batch_match {
     const fr_match *match;
     uint32_t offset; /* rows that the pass meets earlier */
     uint16_t pass;
-    /* A bit for each column that is fetched ahead for it. Those are read in every row, and by no
-     * pass before it. */
+    /* A bit for each column that is fetched ahead for it. It reads those in every row, and no
+     * earlier pass does. */
     uint16_t fetched;
 } fr_batch_match;
 

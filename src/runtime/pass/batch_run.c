@@ -106,7 +106,7 @@ skip_unchanged(const fr_batch *batch, const fr_batch_archetype *matched, size_t 
     return NULL;
 }
 
-/* On the view's slice. `alike` is a constant, which says that all are so, and plain. */
+/* On the view's slice. `alike` is a constant: true if the passes are alike, and none is traced. */
 FR_INLINE void call_passes(fr_runner *runner, fr_lookahead *ahead, const fr_batch *batch,
                            const fr_batch_archetype *matched, uint32_t position, bool alike) {
     const fr_batch_match *match = &batch->matches.items[matched->first_match];

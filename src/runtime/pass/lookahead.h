@@ -26,7 +26,7 @@ typedef struct fr_lookahead {
     uint32_t shares;
     uint32_t count;
     uint32_t share_rows; /* 0 unless the rows come from memory */
-    bool into_nearest;   /* the cache that those go to */
+    bool into_nearest;   /* whether those go to the nearest cache */
     fr_stream streams[FR_MOST_FETCHED_COLUMNS];
 } fr_lookahead;
 

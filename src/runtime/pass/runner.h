@@ -73,7 +73,7 @@ static inline void fr_runner_end(fr_runner *runner) {
     fr_scope_leave(runner->scope, &runner->outer);
 }
 
-/* For a pass that is alike with the one taken last. */
+/* Sets what differs even between passes that are alike. */
 FR_INLINE void fr_runner_take_alike_pass(fr_runner *runner, const fr_pass *pass) {
     fr_scope *scope = runner->scope;
     runner->view.private_[FR_VIEW_QUERY] = (uintptr_t)pass->query;

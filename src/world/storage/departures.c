@@ -1,11 +1,11 @@
 #include "world/storage/departures.h"
 
-/* Values are fetched for so many rows at once. A fetch from a page that the processor has to look
- * up holds back what follows it, and these lookups overlap. */
+/* Values are fetched for so many rows at once. A fetch that needs a page walk holds back what
+ * follows it, and a group's walks overlap. */
 #define GROUP_ROWS (FR_STRESS ? 2U : 8U)
 #define WIDE_BYTES 32U
 
-/* Of a group of rows, which the batch need not have: that byte of each one's value. */
+/* Fetches a byte of each value in the group from `first` on, which may lie past the batch's end. */
 FR_INLINE void fetch_group(const fr_departures *batch, size_t first, size_t offset, size_t size) {
     for (size_t i = first; i < fr_min(first + GROUP_ROWS, batch->count); i++) {
         FR_PREFETCH_TO_WRITE(batch->items[i].chunk + offset + batch->items[i].index * size);
