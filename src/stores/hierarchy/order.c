@@ -1,5 +1,8 @@
 #include "stores/hierarchy/order.h"
 
+/* The end of a gap is looked for up to so many times the size of a tree that might fill it. */
+#define MOST_ROOM_SEARCHED ((size_t)8)
+
 bool fr_node_order_reserve_ids(fr_node_order *order, fr_memory *memory, size_t end) {
     return fr_node_set_reserve(&order->unplaced, memory, end) &&
            FR_EXTEND(memory, &order->root_sizes, end) && FR_EXTEND(memory, &order->positions, end);
@@ -50,6 +53,26 @@ void fr_node_order_move(fr_node_order *order, fr_node_id id, fr_node_id parent) 
     }
     fr_node_order_set_end(order, (size_t)end + size);
     order->gaps += size;
+}
+
+/* A gap's former children that are still placed point to it. The next entry is then one of its
+ * former descendants, and so no root. */
+bool fr_node_order_has_room(const fr_node_order *order, uint32_t position, uint32_t size,
+                            uint32_t end) {
+    const uint32_t last = (uint32_t)fr_min(end, (size_t)position + MOST_ROOM_SEARCHED * size);
+    uint32_t next = position;
+    while (next < last && order->sizes.items[next] == 0) {
+        next++;
+    }
+    return next - position >= size &&
+           (next == end || (order->sizes.items[next] != 0 && order->parents.items[next] == 0));
+}
+
+void fr_node_order_move_down(fr_node_order *order, uint32_t from, uint32_t to) {
+    const uint32_t size = from != to ? order->sizes.items[from] : 0;
+    for (uint32_t i = 0; i < size; i++) {
+        copy(order, to + i, from + i);
+    }
 }
 
 /* A placed subtree has no gaps, so the sizes hold. */

@@ -104,6 +104,13 @@ static inline void fr_node_order_close(fr_node_order *order, fr_node_id id) {
 
 void fr_node_order_move(fr_node_order *order, fr_node_id id, fr_node_id parent);
 
+/* Whether a tree of that size may take the gaps from that position on. Only the entries before
+ * `end` count. */
+bool fr_node_order_has_room(const fr_node_order *order, uint32_t position, uint32_t size,
+                            uint32_t end);
+/* Copies a subtree to a position that is no later. What it leaves is the caller's to reuse. */
+void fr_node_order_move_down(fr_node_order *order, uint32_t from, uint32_t to);
+
 void fr_node_order_close_gaps(fr_node_order *order);
 /* Gives back all spare room, and that of the ids from `end` on, none of which is placed. */
 void fr_node_order_trim(fr_node_order *order, fr_memory *memory, uint32_t end);

@@ -206,6 +206,49 @@ static bool list_from_the_top(const pending_search *search, uint32_t end) {
     return true;
 }
 
+/* ---- Reusing gaps ---- */
+
+/* For the tree at that position: the gap that follows the tree in the row before its root's. 0 if
+ * there is no room, or it is only a subtree. */
+static uint32_t find_gap(const pending_search *search, uint32_t position, uint32_t end) {
+    const fr_node_order *order = search->order;
+    const uint32_t location = fr_record_location(
+        fr_record_at(search->world->entities, order->entries.items[position].id - 1));
+    if (order->parents.items[position] != 0 || !fr_location_has_row(location)) {
+        return 0;
+    }
+    const fr_row row = fr_row_of(search->world->components, location);
+    const uint32_t neighbour =
+        row.index > 0 ? fr_node_order_position(order, fr_node_id_of(fr_handles(row)[-1])) : 0;
+    if (neighbour == 0) {
+        return 0;
+    }
+    const uint32_t gap = neighbour + order->sizes.items[neighbour];
+    return fr_node_order_has_room(order, gap, order->sizes.items[position], end) ? gap : 0;
+}
+
+/* Lists the subtrees that were just placed, from `end` on. A new tree mostly has the rows of one
+ * that was destroyed. If it takes that one's entries too, the trees stay in the order of their
+ * rows, and are computed in long runs. */
+static bool list_placed(const pending_search *search, uint32_t end) {
+    fr_node_order *order = search->order;
+    const uint32_t placed_end = fr_node_order_end(order);
+    uint32_t kept = end;
+    bool listed = true;
+    for (uint32_t position = end, size; position < placed_end; position += size) {
+        size = order->sizes.items[position];
+        const uint32_t gap = order->gaps >= size ? find_gap(search, position, end) : 0;
+        fr_node_order_move_down(order, position, gap != 0 ? gap : kept);
+        listed = listed && (gap == 0 || list_run(search, gap, size));
+        order->gaps -= gap != 0 ? size : 0;
+        kept += gap != 0 ? 0 : size;
+    }
+    if (kept < placed_end) {
+        fr_node_order_set_end(order, kept);
+    }
+    return listed && list_run(search, end, kept - end);
+}
+
 fr_result fr_pending_find(const fr_hierarchy *hierarchy, fr_propagation *state, uint64_t since,
                           fr_ranges *ranges, const fr_scope *scope) {
     fr_world *world = hierarchy->store.world;
@@ -230,7 +273,7 @@ fr_result fr_pending_find(const fr_hierarchy *hierarchy, fr_propagation *state, 
     }
     const bool listed = place_marked(&search) &&
                         (from_the_top ? list_from_the_top(&search, end) : list_noted(&search)) &&
-                        list_run(&search, end, fr_node_order_end(order) - end);
+                        list_placed(&search, end);
     fr_node_set_clear(&state->changed);
     return listed ? FR_OK : fr_no_memory();
 }
