@@ -89,11 +89,11 @@ FR_INLINE const fr_scope *admit_reader(fr_index *index, bool lacks_key, const ch
         return NULL;
     }
     fr_call call;
-    return fr_call_begin(&call, index->world->env->registry, FR_ASYNC_CALL, name) &&
-                   fr_call_end(&call,
-                               lacks_key ? fr_null_argument("key") : prepare(&call, index)) == FR_OK
-               ? call.scope
-               : NULL;
+    if (!fr_call_begin(&call, index->world->env->registry, FR_ASYNC_CALL, name)) {
+        return NULL;
+    }
+    const fr_result result = lacks_key ? fr_null_argument("key") : prepare(&call, index);
+    return fr_call_end(&call, result) == FR_OK ? call.scope : NULL;
 }
 
 typedef struct search {

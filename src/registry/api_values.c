@@ -177,12 +177,11 @@ typedef struct get_tables {
 
 FR_INLINE const void *get_next(const fr_registry *registry, fr_component *component,
                                const get_tables *tables, fr_entity entity, size_t *found) {
-    const void *value =
-        FR_LIKELY(fr_index_of(entity) < tables->entities.prepared)
-            ? fr_value_in_table(
-                  &tables->component,
-                  fr_location_or_more(fr_record_at(&tables->entities, fr_index_of(entity)), entity))
-            : NULL;
+    const void *value = NULL;
+    if (FR_LIKELY(fr_index_of(entity) < tables->entities.prepared)) {
+        const fr_record *record = fr_record_at(&tables->entities, fr_index_of(entity));
+        value = fr_value_in_table(&tables->component, fr_location_or_more(record, entity));
+    }
     if (FR_UNLIKELY(value == NULL)) {
         value = find_value(&registry->components, entity, component, false);
         *found -= value == NULL;

@@ -5,39 +5,9 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/repeats.h"
+#include "base/scope/loop.h"
 #include "base/scope/permits.h"
 #include "base/scope/scope.h"
-
-/* How a view of the holders of sparse types finds the next without a search. */
-typedef enum fr_stepping {
-    FR_STEPS_NOT,
-    FR_STEPS_BY_LIST,
-    FR_STEPS_BY_TESTS
-} fr_stepping;
-
-/* How far an iteration has got in finding those holders: see world/query/selection.h. */
-typedef struct fr_holder_scan {
-    const struct fr_archetype *archetype;
-    fr_stepping steps;
-    /* Without a list of rows: */
-    uint32_t window; /* how many to test next */
-    uint32_t tested_begin;
-    uint32_t tested_end;
-    uint64_t present; /* a bit for each that was tested */
-    /* With one: */
-    size_t cursor; /* SIZE_MAX until the first search */
-} fr_holder_scan;
-
-/* A loop of fr_query_begin that has not ended. */
-typedef struct fr_loop {
-    uint64_t id;
-    const char *query_name;
-    uint32_t depth; /* of the scope that opened it */
-    bool async;
-    const fr_entity *list; /* NULL unless it is one of fr_query_begin_of */
-    size_t list_count;
-    fr_holder_scan scan;
-} fr_loop;
 
 /* What belongs to one of the pool's threads. Thread 0 is whichever is the driver. */
 typedef struct fr_thread_state {

@@ -256,7 +256,7 @@ static bool cut_subtrees(fr_propagation *state, fr_memory *memory, uint32_t piec
     if (!FR_RESERVE(memory, &state->branches, runs->count)) {
         return false;
     }
-    /* In a forest whose trees have come and gone, each is a run, and few need cutting. */
+    /* In a forest whose trees have come and gone, each may be a run, and few need cutting. */
     fr_entry_run *branches = state->branches.items;
     size_t done = 0;
     for (; done < runs->count && runs->items[done].count <= piece; done++) {
