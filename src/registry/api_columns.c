@@ -83,13 +83,7 @@ FR_INLINE void mark(const fr_view *view, fr_row row, const fr_column *column, ui
         fr_mark_changed(components, fr_view_archetype(view), row, column, count, tick);
         return;
     }
-    fr_stamp_above_blocks(components, fr_view_archetype(view), row.chunk, tick);
-    /* No other thread has these stamps, which saves a locked instruction for each. */
-    const fr_stamp *last = fr_stamp_of((fr_row){row.chunk, row.index + count - 1}, column);
-    for (fr_stamp *stamp = fr_stamp_of(row, column); stamp <= last; stamp++) {
-        const uint64_t seen = fr_stamp_read(stamp);
-        atomic_store_explicit(stamp, seen > tick ? seen : tick, memory_order_relaxed);
-    }
+    fr_stamps_raise_unshared(components, fr_view_archetype(view), row, column, count, tick);
 }
 
 static FR_NOINLINE void *marked_cells(const fr_view *view, const fr_column *column, uint32_t first,

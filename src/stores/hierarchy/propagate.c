@@ -170,8 +170,8 @@ static bool stamp_if_nearly_all(const propagate_job *job, uint32_t computed) {
         const fr_column *column = fr_column_of(archetype, job->desc.world);
         /* The query does not ask for a type that was sparse when it was made. */
         FR_EACH_SPAN (span, archetype, 0, column != NULL ? archetype->count : 0) {
-            fr_stamps_raise(job->world->components, archetype, span.row, column, span.count,
-                            job->tick);
+            fr_stamps_raise_unshared(job->world->components, archetype, span.row, column,
+                                     span.count, job->tick);
         }
     }
     return true;

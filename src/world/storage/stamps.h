@@ -77,6 +77,19 @@ FR_INLINE void fr_stamps_raise(const fr_component_manager *manager, const fr_arc
     } while (stamp++ != last);
 }
 
+/* The same where no other thread is at work on those blocks, which saves a locked instruction for
+ * each. */
+FR_INLINE void fr_stamps_raise_unshared(const fr_component_manager *manager,
+                                        const fr_archetype *archetype, fr_row row,
+                                        const fr_column *column, uint32_t count, uint64_t tick) {
+    fr_stamp_above_blocks(manager, archetype, row.chunk, tick);
+    const fr_stamp *last = fr_stamp_of((fr_row){row.chunk, row.index + count - 1}, column);
+    for (fr_stamp *stamp = fr_stamp_of(row, column); stamp <= last; stamp++) {
+        const uint64_t seen = fr_stamp_read(stamp);
+        atomic_store_explicit(stamp, seen > tick ? seen : tick, memory_order_relaxed);
+    }
+}
+
 /* Raises the `sparse_stamp` of the block that has the entity with this index, if one has. */
 void fr_stamp_holder(const fr_component_manager *manager, uint32_t index, uint64_t tick);
 
