@@ -32,7 +32,8 @@ bool fr_view_seek(fr_view *view, fr_selection *selection);
 bool fr_view_resume(fr_view *view, fr_holder_scan *scan);
 
 FR_INLINE bool fr_view_advance_selected(fr_view *view, fr_selection *selection) {
-    return fr_selection_step(&selection->scan, view, UINT32_MAX, UINT32_MAX) ||
+    return (view->entities != NULL &&
+            fr_selection_step(&selection->scan, view, UINT32_MAX, UINT32_MAX)) ||
            fr_view_seek(view, selection);
 }
 
