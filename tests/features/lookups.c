@@ -68,22 +68,22 @@ static void a_lookup_outlasts_the_tables_that_it_was_made_from(fr_registry *r) {
     const fr_entity kept = create_health(r, 1);
     fr_lookup healths = fr_lookup_of(r, FR_ID(Health));
     static fr_entity bare[20000];
-    for (size_t i = 0; i < sizeof bare / sizeof *bare; i++) {
+    for (size_t i = 0; i < COUNT_OF(bare); i++) {
         bare[i] = fr_entity_create(r, NULL, 0);
     }
     assert_ok(fr_entity_destroy(r, first));
     assert_ptr_equal(fr_lookup_get(&healths, kept), FR_GET(r, kept, Health));
 
-    for (size_t i = 1; i < sizeof bare / sizeof *bare; i++) {
+    for (size_t i = 1; i < COUNT_OF(bare); i++) {
         assert_ok(fr_entity_destroy(r, bare[i]));
     }
     healths = fr_lookup_of(r, FR_ID(Health));
-    for (size_t i = 1; i < sizeof bare / sizeof *bare; i++) {
+    for (size_t i = 1; i < COUNT_OF(bare); i++) {
         bare[i] = create_health(r, 0);
     }
     assert_ptr_equal(fr_lookup_get(&healths, kept), FR_GET(r, kept, Health));
 
-    for (size_t i = 1; i < sizeof bare / sizeof *bare; i++) {
+    for (size_t i = 1; i < COUNT_OF(bare); i++) {
         assert_ok(FR_REMOVE(r, bare[i], Health));
     }
     healths = fr_lookup_of(r, FR_ID(Health));
