@@ -238,10 +238,14 @@ static bool list_placed(const pending_search *search, uint32_t end) {
     for (uint32_t position = end, size; position < placed_end; position += size) {
         size = order->sizes.items[position];
         const uint32_t gap = order->gaps >= size ? find_gap(search, position, end) : 0;
-        fr_node_order_move_down(order, position, gap != 0 ? gap : kept);
-        listed = listed && (gap == 0 || list_run(search, gap, size));
-        order->gaps -= gap != 0 ? size : 0;
-        kept += gap != 0 ? 0 : size;
+        if (gap != 0) {
+            fr_node_order_move_down(order, position, gap);
+            listed = listed && list_run(search, gap, size);
+            order->gaps -= size;
+        } else {
+            fr_node_order_move_down(order, position, kept);
+            kept += size;
+        }
     }
     if (kept < placed_end) {
         fr_node_order_set_end(order, kept);
