@@ -9,7 +9,7 @@ static bool list_pending(fr_entity_manager *entities, fr_entity_array *pending) 
         if (fr_record_location(fr_record_at(entities, index)) != FR_SLOT_PENDING) {
             continue;
         }
-        if (!FR_RESERVE(entities->memory, pending, pending->count + 1)) {
+        if (!FR_RESERVE(&entities->env->memory, pending, pending->count + 1)) {
             return false;
         }
         pending->items[pending->count++] = fr_entity_at(entities, index);
@@ -38,7 +38,7 @@ fr_result fr_step_read_world(fr_step *step, fr_world *world, const uint64_t *kno
     }
     entities->count -= pending.count;
     set_locations(entities, &pending, FR_SLOT_PENDING);
-    FR_RELEASE_ARRAY(entities->memory, &pending);
+    FR_RELEASE_ARRAY(&entities->env->memory, &pending);
     return result;
 }
 

@@ -10,7 +10,7 @@ bool fr_creations_start(fr_creations *creations, const fr_entity_manager *entiti
     if (creations->tracked) {
         return true;
     }
-    if (!FR_EXTEND(entities->memory, &creations->marks, fr_entities_used(entities))) {
+    if (!FR_EXTEND(&entities->env->memory, &creations->marks, fr_entities_used(entities))) {
         return false;
     }
     for (uint32_t i = 0; i < creations->marks.count; i++) {
@@ -24,7 +24,7 @@ bool fr_creations_start(fr_creations *creations, const fr_entity_manager *entiti
 
 bool fr_creations_reserve(fr_creations *creations, const fr_entity_manager *entities) {
     return !creations->tracked ||
-           FR_EXTEND(entities->memory, &creations->marks, fr_entities_used(entities));
+           FR_EXTEND(&entities->env->memory, &creations->marks, fr_entities_used(entities));
 }
 
 void fr_creations_give_births(fr_creations *creations, const fr_entity *entities, size_t count,
@@ -91,8 +91,8 @@ void fr_creations_trim(fr_creations *creations, const fr_entity_manager *entitie
     while (creations->marks.count > 0 && !is_created(entities, creations->marks.count - 1)) {
         creations->marks.count--;
     }
-    FR_SHRINK(entities->memory, &creations->marks);
-    FR_RELEASE_ARRAY(entities->memory, &creations->changes);
+    FR_SHRINK(&entities->env->memory, &creations->marks);
+    FR_RELEASE_ARRAY(&entities->env->memory, &creations->changes);
 }
 
 void fr_creations_destroy(fr_creations *creations, fr_memory *memory) {

@@ -49,7 +49,7 @@ static fr_entity note_if_dead(void *context, fr_entity target) {
     if (!fr_is_gone(entities, target)) {
         return target;
     }
-    if (FR_RESERVE(entities->memory, &visitor->dead, visitor->dead.count + 1)) {
+    if (FR_RESERVE(&entities->env->memory, &visitor->dead, visitor->dead.count + 1)) {
         visitor->dead.items[visitor->dead.count++] = target;
     } else {
         visitor->lacked_memory = true;

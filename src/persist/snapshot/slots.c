@@ -14,7 +14,7 @@ static size_t bare_count(const fr_component_manager *components) {
 /* Whoever is last to hold a piece releases it, so all must have the same allocator. */
 static bool can_share(const fr_memory *memory, const fr_entity_manager *entities) {
     const fr_allocator *a = &memory->allocator;
-    const fr_allocator *b = &entities->memory->allocator;
+    const fr_allocator *b = &entities->env->memory.allocator;
     return a->allocate == b->allocate && a->release == b->release && a->context == b->context;
 }
 

@@ -128,7 +128,7 @@ fr_result fr_part_plan_leaving(const fr_part *part, uint64_t id, fr_away_part **
     if (!fr_creations_reserve(creations, entities)) {
         return fr_no_memory();
     }
-    *away = fr_away_part_new(entities->memory, id, part->entities.count);
+    *away = fr_away_part_new(&entities->env->memory, id, part->entities.count);
     if (*away == NULL) {
         return fr_no_memory();
     }

@@ -44,7 +44,7 @@ static FR_NOINLINE fr_entity *start_list(fr_journal *journal, fr_journal_lane *l
 FR_INLINE fr_entity *list_destroys(fr_recorder *recorder, const fr_scope *scope, size_t count) {
     fr_entity_manager *entities = recorder->world->entities;
     const size_t slots = fr_scope_is_async(scope) ? 0 : fr_entities_used(entities);
-    if (slots > 0 && !FR_EXTEND(entities->memory, &entities->dying, slots)) {
+    if (slots > 0 && !FR_EXTEND(&entities->env->memory, &entities->dying, slots)) {
         return NULL;
     }
     fr_journal *journal = &recorder->destroys;

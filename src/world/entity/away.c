@@ -12,7 +12,7 @@ const fr_away_part *fr_away_part_of(const fr_entity_manager *entities, fr_entity
 
 static bool reserve_indices(fr_entity_manager *entities, const fr_away_part *part) {
     const size_t end = (size_t)fr_index_of(part->entities[part->count - 1]) + 1;
-    return FR_EXTEND(entities->memory, &entities->first_away, end);
+    return FR_EXTEND(&entities->env->memory, &entities->first_away, end);
 }
 
 static void set_away(const fr_entity_manager *entities, const fr_away_part *part, bool away) {
@@ -23,7 +23,7 @@ static void set_away(const fr_entity_manager *entities, const fr_away_part *part
 }
 
 bool fr_away_reserve(fr_entity_manager *entities, const fr_away_part *part) {
-    return FR_RESERVE(entities->memory, &entities->away.all, entities->away.all.count + 1) &&
+    return FR_RESERVE(&entities->env->memory, &entities->away.all, entities->away.all.count + 1) &&
            reserve_indices(entities, part);
 }
 
@@ -45,7 +45,7 @@ void fr_away_leave(fr_entity_manager *entities, fr_entity entity) {
 void fr_away_forget(fr_entity_manager *entities, const fr_away_part *part) {
     const size_t place = place_of_part(entities, part->entities[0]);
     set_away(entities, part, false);
-    fr_away_parts_delete(&entities->away, entities->memory, place);
+    fr_away_parts_delete(&entities->away, &entities->env->memory, place);
 }
 
 void fr_away_discard(fr_entity_manager *entities, const fr_away_part *part) {
@@ -59,7 +59,7 @@ void fr_away_discard(fr_entity_manager *entities, const fr_away_part *part) {
 /* ---- Restores and loads ---- */
 
 bool fr_away_plan_restore(fr_entity_manager *entities, const fr_away_parts *parts) {
-    bool planned = fr_away_parts_plan(&entities->away, entities->memory, parts);
+    bool planned = fr_away_parts_plan(&entities->away, &entities->env->memory, parts);
     for (size_t i = 0; planned && i < entities->away.planned.count; i++) {
         planned = reserve_indices(entities, entities->away.planned.items[i]);
     }
@@ -80,5 +80,5 @@ void fr_away_restore(fr_entity_manager *entities, const fr_away_parts *parts) {
             fr_record_set(entities, *at, FR_SLOT_FREE);
         }
     }
-    fr_away_parts_assign(away, entities->memory, parts);
+    fr_away_parts_assign(away, &entities->env->memory, parts);
 }

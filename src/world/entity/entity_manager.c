@@ -13,20 +13,19 @@ static void release_tables(fr_memory *memory, fr_slot_tables *tables) {
 
 void fr_entities_init(fr_entity_manager *entities, fr_env *env, uint32_t max_alive) {
     entities->env = env;
-    entities->memory = &env->memory;
     entities->cache.memory.allocator = env->memory.allocator;
     entities->max_alive = max_alive;
     fr_mutex_init(&entities->growth_lock);
 }
 
 void fr_entities_destroy(fr_entity_manager *entities) {
-    release_tables(entities->memory, &entities->tables);
-    release_tables(entities->memory, &entities->larger);
-    FR_RELEASE_ARRAY(entities->memory, &entities->dying);
-    FR_RELEASE_ARRAY(entities->memory, &entities->place_hints);
-    FR_RELEASE_ARRAY(entities->memory, &entities->freed.copied);
-    FR_RELEASE_ARRAY(entities->memory, &entities->first_away);
-    fr_away_parts_release(&entities->away, entities->memory);
+    release_tables(&entities->env->memory, &entities->tables);
+    release_tables(&entities->env->memory, &entities->larger);
+    FR_RELEASE_ARRAY(&entities->env->memory, &entities->dying);
+    FR_RELEASE_ARRAY(&entities->env->memory, &entities->place_hints);
+    FR_RELEASE_ARRAY(&entities->env->memory, &entities->freed.copied);
+    FR_RELEASE_ARRAY(&entities->env->memory, &entities->first_away);
+    fr_away_parts_release(&entities->away, &entities->env->memory);
     fr_piece_cache_release(&entities->cache);
     fr_mutex_destroy(&entities->growth_lock);
 }
@@ -75,14 +74,14 @@ static FR_NOINLINE bool allocate_larger(fr_entity_manager *entities, size_t slot
     if (!promised) {
         fr_slot_tables made = {.capacity = 1U << fr_log2_ceil(fr_max(slots, PREPARE_STEP))};
         made.records =
-            fr_allocate(entities->memory, fr_bounded_product(made.capacity, sizeof *made.records),
-                        FR_CACHE_LINE);
+            fr_allocate(&entities->env->memory,
+                        fr_bounded_product(made.capacity, sizeof *made.records), FR_CACHE_LINE);
         made.free_slots = made.records != NULL
-                              ? fr_allocate(entities->memory,
+                              ? fr_allocate(&entities->env->memory,
                                             made.capacity * sizeof *made.free_slots, FR_CACHE_LINE)
                               : NULL;
         promised = made.free_slots != NULL;
-        release_tables(entities->memory, promised ? &entities->larger : &made);
+        release_tables(&entities->env->memory, promised ? &entities->larger : &made);
         if (promised) {
             entities->larger = made;
             atomic_store_explicit(&entities->promised, made.capacity, memory_order_relaxed);
@@ -137,10 +136,10 @@ static void move_to_larger(fr_entity_manager *entities) {
     fr_slot_tables *from = &entities->tables;
     fr_slot_tables to = entities->larger;
     fr_record *resized =
-        fr_try_resize(entities->memory, from->records, from->capacity * sizeof *resized,
+        fr_try_resize(&entities->env->memory, from->records, from->capacity * sizeof *resized,
                       to.capacity * sizeof *resized);
     if (resized != NULL) {
-        fr_release(entities->memory, to.records, to.capacity * sizeof *resized);
+        fr_release(&entities->env->memory, to.records, to.capacity * sizeof *resized);
         to.records = resized;
         from->records = NULL;
     } else if (entities->prepared > 0) {
@@ -152,7 +151,7 @@ static void move_to_larger(fr_entity_manager *entities) {
     for (uint64_t at = claimed ? entities->freed.first : begin; at < entities->free_end; at++) {
         to.free_slots[at & (to.capacity - 1)] = from->free_slots[at & (from->capacity - 1)];
     }
-    release_tables(entities->memory, &entities->tables);
+    release_tables(&entities->env->memory, &entities->tables);
     entities->tables = to;
     entities->larger = (fr_slot_tables){0};
     fr_end_lookups(entities->env);
@@ -252,21 +251,21 @@ static void trim_away(fr_entity_manager *entities) {
            !fr_slot_is_away(entities, entities->first_away.count - 1)) {
         entities->first_away.count--;
     }
-    FR_SHRINK(entities->memory, &entities->first_away);
-    FR_SHRINK(entities->memory, &entities->away.all);
-    fr_away_parts_cancel(&entities->away, entities->memory);
+    FR_SHRINK(&entities->env->memory, &entities->first_away);
+    FR_SHRINK(&entities->env->memory, &entities->away.all);
+    fr_away_parts_cancel(&entities->away, &entities->env->memory);
 }
 
 void fr_entities_trim(fr_entity_manager *entities) {
     trim_away(entities);
     drop_spent_pieces(entities);
     fr_piece_cache_trim(&entities->cache);
-    FR_RELEASE_ARRAY(entities->memory, &entities->place_hints);
-    FR_RELEASE_ARRAY(entities->memory, &entities->freed.copied);
+    FR_RELEASE_ARRAY(&entities->env->memory, &entities->place_hints);
+    FR_RELEASE_ARRAY(&entities->env->memory, &entities->freed.copied);
     while (entities->dying.count > 0 && !entities->dying.items[entities->dying.count - 1]) {
         entities->dying.count--;
     }
-    FR_SHRINK(entities->memory, &entities->dying);
+    FR_SHRINK(&entities->env->memory, &entities->dying);
 }
 
 void fr_entities_shrink(fr_entity_manager *entities) {

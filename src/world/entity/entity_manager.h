@@ -70,7 +70,6 @@ typedef struct fr_entity_manager {
     uint64_t version;  /* goes up whenever `count` changes */
     uint64_t free_end; /* how many slots ever entered the ring */
     fr_env *env;
-    fr_memory *memory;       /* the env's */
     FR_ARRAY_OF(bool) dying; /* by index; only the driver looks */
     fr_piece_cache cache;    /* for snapshots */
     /* By index: the low bits of where the slot was last seen in the ring. See given.h. */

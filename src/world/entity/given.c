@@ -37,7 +37,7 @@ static fr_result check_slot(const fr_entity_manager *entities, fr_entity entity)
 static bool copy_freed(fr_entity_manager *entities) {
     fr_freed *freed = &entities->freed;
     const size_t count = freed->destroys > 0 ? (size_t)(entities->free_end - freed->first) : 0;
-    if (!FR_RESERVE(entities->memory, &freed->copied, count)) {
+    if (!FR_RESERVE(&entities->env->memory, &freed->copied, count)) {
         return false;
     }
     for (size_t i = freed->copied.count; i < count; freed->copied.count = ++i) {
@@ -63,7 +63,7 @@ fr_result fr_entities_reserve_given(fr_entity_manager *entities, fr_entity entit
         return reserved;
     }
     const fr_result checked = check_slot(entities, entity);
-    return checked != FR_OK || (FR_EXTEND(entities->memory, &entities->place_hints, used) &&
+    return checked != FR_OK || (FR_EXTEND(&entities->env->memory, &entities->place_hints, used) &&
                                 copy_freed(entities))
                ? checked
                : fr_no_memory();
