@@ -1,5 +1,5 @@
 /* The entries of a propagation's order hold the addresses of their values, unless a type is sparse.
- * Each call first follows the rows that have moved since the last. */
+ * Each call first follows the rows that have moved since the last: see written_rows.h. */
 #ifndef FR_STORES_HIERARCHY_ADDRESSES_H
 #define FR_STORES_HIERARCHY_ADDRESSES_H
 
@@ -17,7 +17,6 @@ FR_INLINE fr_order_entry fr_addresses_find(const fr_propagation *state, const fr
                             fr_value_at(blocks, state->local, location), .id = id};
 }
 
-/* The state has its query. */
-void fr_addresses_update(fr_propagation *state, const fr_world *world);
+void fr_addresses_find_all(const fr_propagation *state, const fr_world *world);
 
 #endif

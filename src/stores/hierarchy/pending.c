@@ -65,17 +65,12 @@ static fr_result search_blocks(const pending_search *search, fr_ranges *ranges,
     if (result != FR_OK) {
         return result;
     }
-    fr_addresses_update(state, search->world);
-    if (search->since == 0) {
-        *from_the_top = true;
-        return FR_OK;
-    }
     if (!fr_written_rows_list(state, search->world, search->since)) {
         return fr_no_memory();
     }
     const size_t written = fr_written_rows_total(state);
-    *from_the_top =
-        written > search->order->entries.count / 2 && written > count_rows(state->query) / 2;
+    *from_the_top = search->since == 0 || (written > search->order->entries.count / 2 &&
+                                           written > count_rows(state->query) / 2);
     return *from_the_top || written == 0 ||
                    fr_written_rows_search(search->hierarchy, state, search->since, ranges, scope)
                ? FR_OK

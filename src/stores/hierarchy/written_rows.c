@@ -1,5 +1,6 @@
 #include "stores/hierarchy/written_rows.h"
 
+#include "stores/hierarchy/addresses.h"
 #include "world/storage/delta.h"
 #include "world/storage/ticks.h"
 
@@ -20,7 +21,7 @@ typedef struct row_search {
     uint64_t since;
 } row_search;
 
-/* Both are false if there is no memory. */
+/* ---- Listing. False means that there is no memory. ---- */
 
 static bool add_rows(fr_propagation *state, fr_memory *memory, const fr_entity *handles,
                      uint32_t count, bool all_changed) {
@@ -34,8 +35,8 @@ static bool add_rows(fr_propagation *state, fr_memory *memory, const fr_entity *
 }
 
 /* Where the blocks' ticks matter, each block's rows are an item. */
-static bool list_rows(fr_propagation *state, fr_memory *memory, const fr_delta *delta) {
-    const fr_span rows = delta->rows;
+static bool list_rows(fr_propagation *state, fr_memory *memory, const fr_delta *delta,
+                      fr_span rows) {
     if (fr_block_tick_columns(delta->archetype) == 0 ||
         !fr_block_ticks_matter(state->local, delta->since)) {
         return add_rows(state, memory, fr_handles(rows.row), rows.count, false);
@@ -50,22 +51,67 @@ static bool list_rows(fr_propagation *state, fr_memory *memory, const fr_delta *
     return added;
 }
 
-/* A row that moved brings its change along. */
+/* A row that moved brings its change along. Most are new, and so are marked already. */
+static bool follow_moves(fr_propagation *state, const fr_world *world, const fr_delta *written) {
+    const fr_node_order *order = &state->order;
+    const fr_archetype *archetype = written->archetype;
+    const fr_column *results =
+        fr_keeps_addresses(state) ? fr_column_of(archetype, state->world->type->id) : NULL;
+    fr_delta moved =
+        fr_delta_since(world->components, archetype, archetype->columns, state->located_at);
+    while (fr_delta_next(&moved)) {
+        bool any_unmarked = false;
+        const size_t end = moved.rows.row.index + moved.rows.count;
+        for (fr_row row = moved.rows.row; row.index < end; row.index++) {
+            const fr_node_id id = fr_index_of(*fr_handles(row)) + 1;
+            if (id >= order->positions.count || fr_node_set_has(&state->marked, id)) {
+                continue;
+            }
+            any_unmarked = true;
+            const uint32_t position = order->positions.items[id];
+            if (position != 0 && results != NULL) {
+                order->entries.items[position].world = fr_cell(row, results);
+                order->entries.items[position].local = fr_cell(row, written->column);
+            }
+        }
+        if (any_unmarked && written->skips_moves &&
+            !fr_block_written(archetype, moved.rows.row, written->column, written->since) &&
+            !list_rows(state, &world->env->memory, written, moved.rows)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool list_archetype(fr_propagation *state, const fr_world *world,
+                           const fr_archetype *archetype, uint64_t since) {
+    fr_delta written = fr_delta_since(world->components, archetype,
+                                      fr_column_of(archetype, state->local->type->id), since);
+    /* One search for moved rows serves both ends, unless a restore has parted the two ticks. */
+    written.skips_moves = since != 0 && since == state->located_at;
+    bool listed = follow_moves(state, world, &written);
+    while (listed && since != 0 && fr_delta_next(&written)) {
+        listed = list_rows(state, &world->env->memory, &written, written.rows);
+    }
+    return listed;
+}
+
+/* `since` is 0, or no earlier than `located_at`. */
 bool fr_written_rows_list(fr_propagation *state, const fr_world *world, uint64_t since) {
     const fr_component_manager *components = world->components;
+    if (components->chunk_moved_at > state->located_at) {
+        fr_addresses_find_all(state, world);
+    }
     state->written.count = 0;
-    FR_EACH_STAMPED (id, &components->written, since) {
-        const fr_archetype *archetype = components->archetypes.items[id];
+    FR_EACH_STAMPED (id, &components->written, state->located_at) {
+        fr_archetype *archetype = components->archetypes.items[id];
         if (archetype == NULL || !fr_query_matches_archetype(state->query, archetype)) {
             continue;
         }
-        const fr_column *local = fr_column_of(archetype, state->local->type->id);
-        for (fr_delta delta = fr_delta_since(components, archetype, local, since);
-             fr_delta_next(&delta);) {
-            if (!list_rows(state, &world->env->memory, &delta)) {
-                return false;
-            }
+        if (!list_archetype(state, world, archetype, since)) {
+            return false;
         }
+        fr_move_ticks_keep(components, archetype);
     }
     return true;
 }
