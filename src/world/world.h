@@ -10,7 +10,8 @@
 #include "world/store.h"
 
 /* One more than there may be, as FR_EACH_STORE reads past the last. */
-#define FR_MAX_STORES 20U
+#define FR_MAX_STORES 17U
+_Static_assert(FR_MAX_STORES - 1 <= 16, "fr_edge_type.stores has a bit for each");
 
 /* Bytes that are not worth the time that giving them back takes. */
 #define FR_KEPT_AFTER_FAILURE ((size_t)(FR_STRESS ? 0 : 16384))

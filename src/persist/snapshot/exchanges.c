@@ -38,10 +38,12 @@ static bool plan_arrivals(comparison *job) {
                                ? (uint32_t)keep_strangers(how->world, job->archetype, job->arrivals,
                                                           job->arrival_count)
                                : job->arrival_count;
+    const fr_archetype *root = how->world->components->root;
     job->arrival_count = 0;
     for (uint32_t c = 1; count > 0 && c <= job->archetype->type_count; c++) {
         const fr_type_change change = {job->archetype->columns[c].component, job->arrivals, count};
-        if (!fr_stores_plan_gain(how->world, &change,
+        if (fr_stores_to_tell(change.component, FR_GAINED, job->archetype, root) != 0 &&
+            !fr_stores_plan_gain(how->world, &change,
                                  job->exchanges->gains[change.component->index] += count)) {
             return false;
         }
@@ -151,7 +153,8 @@ static void notify_losses(const fr_world *world, const fr_archetype *old, const 
             end++;
         }
         for (uint32_t c = 1; c <= old->type_count; c++) {
-            if (fr_column_of(now, old->columns[c].type) == NULL) {
+            if (fr_column_of(now, old->columns[c].type) == NULL &&
+                fr_stores_to_tell(old->columns[c].component, FR_LOST, old, now) != 0) {
                 fr_stores_lose(world, &(fr_type_change){old->columns[c].component, entities + first,
                                                         end - first});
             }

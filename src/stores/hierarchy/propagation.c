@@ -2,6 +2,12 @@
 
 #include "world/storage/ticks.h"
 
+/* The states that use the type. */
+#define EACH_USER(state, hierarchy, component)                                                     \
+    for (fr_propagation *state = (hierarchy)->propagations.items;                                  \
+         (state) != (hierarchy)->propagations.items + (hierarchy)->propagations.count; (state)++)  \
+        if ((state)->local == (component) || (state)->world == (component))
+
 static fr_memory *memory_of(const fr_hierarchy *hierarchy) {
     return &hierarchy->store.world->env->memory;
 }
@@ -25,6 +31,24 @@ static void shrink(fr_propagation *state, fr_memory *memory, uint32_t end) {
     FR_RELEASE_ARRAY(memory, &state->stamped);
 }
 
+/* A world value is the second of a pair if it is computed from the same type in every state. */
+static void watch_types(fr_hierarchy *hierarchy, const fr_propagation *state) {
+    fr_component_manager *components = hierarchy->store.world->components;
+    const uint32_t watcher = hierarchy->store.watcher;
+    fr_component *const both[] = {state->local, state->world};
+    for (size_t i = 0; i < 2; i++) {
+        fr_components_watch(components, both[i], watcher, FR_GAINED, true);
+        fr_components_watch(components, both[i], watcher, FR_LOST, true);
+    }
+    fr_type_pair pair = {watcher, state->local->type->id};
+    EACH_USER (other, hierarchy, state->world) {
+        pair = other->local == state->local ? pair : (fr_type_pair){0};
+    }
+    state->world->pair = pair;
+    state->local->pair = (fr_type_pair){0};
+    components->watch_version++;
+}
+
 static fr_result start(fr_hierarchy *hierarchy, fr_propagation *state) {
     const fr_world *world = hierarchy->store.world;
     fr_memory *memory = memory_of(hierarchy);
@@ -36,11 +60,7 @@ static fr_result start(fr_hierarchy *hierarchy, fr_propagation *state) {
         return fr_no_memory();
     }
     fr_node_order_reset(&state->order);
-    fr_component *const both[] = {state->local, state->world};
-    for (size_t i = 0; i < 2; i++) {
-        fr_components_watch(world->components, both[i], hierarchy->store.watcher, FR_GAINED, true);
-        fr_components_watch(world->components, both[i], hierarchy->store.watcher, FR_LOST, true);
-    }
+    watch_types(hierarchy, state);
     hierarchy->propagations.items[hierarchy->propagations.count++] = *state;
     return FR_OK;
 }
@@ -97,20 +117,8 @@ void fr_propagations_fetch(const fr_hierarchy *hierarchy, fr_node_id id) {
     }
 }
 
-/* The next state from `*index` on that uses the type, or NULL. */
-static fr_propagation *next_user(const fr_store *store, const fr_component *component,
-                                 size_t *index) {
-    const fr_hierarchy *hierarchy = (const fr_hierarchy *)store;
-    while (*index < hierarchy->propagations.count) {
-        fr_propagation *state = &hierarchy->propagations.items[(*index)++];
-        if (state->local == component || state->world == component) {
-            return state;
-        }
-    }
-    return NULL;
-}
-
-static void unplace_children(const fr_hierarchy *hierarchy, fr_propagation *state, fr_node node) {
+static FR_NOINLINE void unplace_children(const fr_hierarchy *hierarchy, fr_propagation *state,
+                                         fr_node node) {
     for (fr_node_id child = node.first_child; child != 0;
          child = fr_node_at(hierarchy, child).next) {
         fr_node_order_unplace(&state->order, child);
@@ -121,10 +129,9 @@ static void unplace_children(const fr_hierarchy *hierarchy, fr_propagation *stat
 bool fr_propagations_plan_gain(fr_store *store, const fr_type_change *change, size_t total) {
     (void)total;
     const fr_hierarchy *hierarchy = (fr_hierarchy *)store;
-    size_t index = 0;
-    for (fr_propagation *state; (state = next_user(store, change->component, &index)) != NULL;) {
+    EACH_USER (state, hierarchy, change->component) {
         for (uint32_t i = 0; i < change->count; i++) {
-            const fr_node_id id = fr_node_id_of(change->entities[i]);
+            const fr_node_id id = fr_index_of(change->entities[i]) + 1;
             if (!reserve_ids(state, memory_of(hierarchy), (size_t)id + 1)) {
                 return false;
             }
@@ -143,20 +150,19 @@ bool fr_propagations_plan_gain(fr_store *store, const fr_type_change *change, si
 
 /* Its descendants need no mark: they are computed whenever it is. */
 void fr_propagations_gain(fr_store *store, const fr_type_change *change) {
-    size_t index = 0;
-    for (fr_propagation *state; (state = next_user(store, change->component, &index)) != NULL;) {
+    const fr_hierarchy *hierarchy = (fr_hierarchy *)store;
+    EACH_USER (state, hierarchy, change->component) {
         for (uint32_t i = 0; i < change->count; i++) {
-            fr_node_set_add(&state->marked, fr_node_id_of(change->entities[i]));
+            fr_node_set_add(&state->marked, fr_index_of(change->entities[i]) + 1);
         }
     }
 }
 
 void fr_propagations_lose(fr_store *store, const fr_type_change *change) {
     const fr_hierarchy *hierarchy = (fr_hierarchy *)store;
-    size_t index = 0;
-    for (fr_propagation *state; (state = next_user(store, change->component, &index)) != NULL;) {
+    EACH_USER (state, hierarchy, change->component) {
         for (uint32_t i = 0; i < change->count; i++) {
-            const fr_node_id id = fr_node_id_of(change->entities[i]);
+            const fr_node_id id = fr_index_of(change->entities[i]) + 1;
             fr_node_order_unplace(&state->order, id);
             for (fr_node_id child = fr_node_at(hierarchy, id).first_child; child != 0;
                  child = fr_node_at(hierarchy, child).next) {

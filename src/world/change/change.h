@@ -51,12 +51,13 @@ FR_INLINE void fr_replace_value(const fr_world *world, const fr_edge *edge,
 void fr_put_sparse_value(const fr_world *world, const fr_edge_type *type, fr_entity entity,
                          const void *value, uint32_t watchers);
 
-/* Change filters are the commonest watcher. Where they are the only one, this sets the ticks of the
- * types that the entity is about to gain, which nothing reads unless it does. It gives the watchers
- * that are left. */
+/* Change filters are the commonest watcher. Unless a type is sparse, this sets the ticks of those
+ * that the entity is about to gain, which nothing reads unless it does. It gives the watchers that
+ * are left. */
 FR_INLINE uint32_t fr_serve_filters(const fr_world *world, const fr_edge *edge, uint32_t watchers,
                                     fr_entity entity) {
-    if (FR_LIKELY(watchers != world->components->ticks_watcher)) {
+    const uint32_t ticks = world->components->ticks_watcher;
+    if (FR_LIKELY((watchers & (ticks | FR_WATCHER_SPARSE)) != ticks)) {
         return watchers;
     }
     const fr_edge_type *type = edge->types;
@@ -66,7 +67,7 @@ FR_INLINE uint32_t fr_serve_filters(const fr_world *world, const fr_edge *edge, 
             return watchers;
         }
     }
-    return 0;
+    return watchers & ~ticks;
 }
 
 /* False if there is no memory. */
@@ -130,13 +131,17 @@ FR_INLINE void fr_strip_entity(fr_world *world, fr_entity entity, uint32_t store
     const uint32_t location =
         fr_record_location(fr_record_at(world->entities, fr_index_of(entity)));
     fr_archetype *archetype = fr_archetype_at(components, location);
-    if (has_heir || fr_exit_watchers(components, archetype) != 0 ||
+    const uint32_t watchers = fr_exit_watchers(components, archetype);
+    if (has_heir || FR_UNLIKELY((watchers & FR_USER_WATCHERS) != 0) ||
         FR_UNLIKELY(fr_sparse_may_hold(components, fr_index_of(entity)))) {
         fr_move_notify_destruction(world, entity, archetype);
         if (fr_location_has_row(location)) {
             fr_rows_remove_by_hooks(components, archetype, location);
         }
     } else if (fr_location_has_row(location)) {
+        if (watchers != 0) {
+            fr_stores_lose_row(world, entity, archetype);
+        }
         fr_rows_remove(components, archetype, fr_row_of(components, location), location, false);
     }
     /* The later stores first, so that a name is not filed anew as its entity leaves its parent. */
@@ -257,8 +262,9 @@ FR_INLINE fr_entity fr_try_create(fr_world *world, const fr_value *values, size_
         return FR_NO_ENTITY;
     }
     const fr_entity entity = fr_entities_peek(world->entities, 0);
+    watchers = FR_LIKELY(watchers == 0) ? 0 : fr_serve_filters(world, edge, watchers, entity);
     const bool made =
-        FR_LIKELY(watchers == 0) || fr_serve_filters(world, edge, watchers, entity) == 0
+        FR_LIKELY(watchers == 0)
             ? fr_add_along(world, edge, 0, entity, FR_ENTITY_NEW, values, count)
             : fr_add_along(world, edge, watchers, entity, FR_ENTITY_NEW, values, count);
     return made ? entity : FR_NO_ENTITY;
@@ -273,11 +279,14 @@ FR_INLINE bool fr_try_add(fr_world *world, fr_entity entity, const fr_value *val
     fr_edge *edge = fr_edge_cached(world->components, source, values, count, false);
     uint32_t watchers = 0;
     /* In place, one value might point at a cell that another overwrites. */
-    return fr_edge_is_ready(world, edge, &watchers) &&
-           (count == 1 || (edge->target != source && (watchers & FR_WATCHER_SPARSE) == 0)) &&
-           (FR_LIKELY(watchers == 0) || fr_serve_filters(world, edge, watchers, entity) == 0
-                ? fr_add_along(world, edge, 0, entity, FR_ENTITY_CREATED, values, count)
-                : fr_add_along(world, edge, watchers, entity, FR_ENTITY_CREATED, values, count));
+    if (!fr_edge_is_ready(world, edge, &watchers) ||
+        (count != 1 && (edge->target == source || (watchers & FR_WATCHER_SPARSE) != 0))) {
+        return false;
+    }
+    watchers = FR_LIKELY(watchers == 0) ? 0 : fr_serve_filters(world, edge, watchers, entity);
+    return FR_LIKELY(watchers == 0)
+               ? fr_add_along(world, edge, 0, entity, FR_ENTITY_CREATED, values, count)
+               : fr_add_along(world, edge, watchers, entity, FR_ENTITY_CREATED, values, count);
 }
 
 FR_INLINE bool fr_try_remove(fr_world *world, fr_entity entity, fr_type type) {

@@ -4,15 +4,52 @@ static uint32_t stores_watching(const fr_component *component, fr_change_kind ki
     return component->watchers[kind] & ~(uint32_t)FR_USER_WATCHERS;
 }
 
-bool fr_stores_plan_gain(const fr_world *world, const fr_type_change *change, size_t total) {
-    for (uint32_t bits = stores_watching(change->component, FR_GAINED); bits != 0;
-         bits &= bits - 1) {
-        fr_store *store = fr_store_by_watcher(world, bits);
+/* These three tell the stores that have those bits. */
+
+FR_INLINE bool plan_gain(const fr_world *world, uint32_t stores, const fr_type_change *change,
+                         size_t total) {
+    for (; stores != 0; stores &= stores - 1) {
+        fr_store *store = fr_store_by_watcher(world, stores);
         if (!store->type->plan_gain(store, change, total)) {
             return false;
         }
     }
     return true;
+}
+
+FR_INLINE void gain(const fr_world *world, uint32_t stores, const fr_type_change *change) {
+    for (; stores != 0; stores &= stores - 1) {
+        fr_store *store = fr_store_by_watcher(world, stores);
+        store->type->gain(store, change);
+    }
+}
+
+FR_INLINE void lose(const fr_world *world, uint32_t stores, const fr_type_change *change) {
+    for (; stores != 0; stores &= stores - 1) {
+        fr_store *store = fr_store_by_watcher(world, stores);
+        store->type->lose(store, change);
+    }
+}
+
+bool fr_stores_plan_gain(const fr_world *world, const fr_type_change *change, size_t total) {
+    return plan_gain(world, stores_watching(change->component, FR_GAINED), change, total);
+}
+
+void fr_stores_gain(const fr_world *world, const fr_type_change *change) {
+    gain(world, stores_watching(change->component, FR_GAINED), change);
+}
+
+void fr_stores_lose(const fr_world *world, const fr_type_change *change) {
+    lose(world, stores_watching(change->component, FR_LOST), change);
+}
+
+void fr_stores_lose_row(const fr_world *world, fr_entity entity, const fr_archetype *archetype) {
+    const fr_archetype *root = world->components->root;
+    const fr_column *last = archetype->columns + archetype->type_count;
+    for (const fr_column *column = archetype->columns + 1; column <= last; column++) {
+        lose(world, fr_stores_to_tell(column->component, FR_LOST, archetype, root),
+             &(fr_type_change){column->component, &entity, 1});
+    }
 }
 
 void fr_stores_after_removal(fr_world *world, const fr_type_change *change) {
@@ -28,35 +65,36 @@ void fr_stores_after_removal(fr_world *world, const fr_type_change *change) {
     }
 }
 
-void fr_stores_lose(const fr_world *world, const fr_type_change *change) {
-    for (uint32_t bits = stores_watching(change->component, FR_LOST); bits != 0; bits &= bits - 1) {
-        fr_store *store = fr_store_by_watcher(world, bits);
-        store->type->lose(store, change);
-    }
-}
-
-void fr_stores_gain(const fr_world *world, const fr_type_change *change) {
-    for (uint32_t bits = stores_watching(change->component, FR_GAINED); bits != 0;
-         bits &= bits - 1) {
-        fr_store *store = fr_store_by_watcher(world, bits);
-        store->type->gain(store, change);
-    }
+/* Those that the caller has served are not among the `watchers`. */
+FR_INLINE uint32_t stores_left(const fr_edge_type *type, uint32_t watchers) {
+    return type->replaces ? 0 : (uint32_t)type->stores * FR_FIRST_STORE_WATCHER & watchers;
 }
 
 /* Several entities take an edge with a sparse type only when they are new, and so all lack it. */
-bool fr_move_plan_stores(const fr_world *world, const fr_move *move, size_t total) {
+static FR_NOINLINE bool plan_sparse(const fr_world *world, const fr_move *move) {
     fr_edge *edge = move->edge;
-    for (uint32_t i = 0; !edge->removes && i < edge->type_count; i++) {
-        fr_edge_type *type = &edge->types[i];
-        const fr_type_change change = {type->component, move->entities, move->count};
+    for (fr_edge_type *type = edge->types; type < edge->types + edge->type_count; type++) {
         if (type->to == NULL) {
             type->replaces = fr_sparse_has(type->component, fr_index_of(*move->entities));
-            if (!fr_sparse_reserve(world->components, type->component, change.entities,
-                                   change.count)) {
+            if (!fr_sparse_reserve(world->components, type->component, move->entities,
+                                   move->count)) {
                 return false;
             }
         }
-        if (!type->replaces && !fr_stores_plan_gain(world, &change, total)) {
+    }
+    return true;
+}
+
+bool fr_move_plan_stores(const fr_world *world, const fr_move *move, uint32_t watchers,
+                         size_t total) {
+    if ((watchers & FR_WATCHER_SPARSE) != 0 && !plan_sparse(world, move)) {
+        return false;
+    }
+    fr_type_change change = {NULL, move->entities, move->count};
+    const fr_edge_type *type = move->edge->types;
+    for (const fr_edge_type *end = type + move->edge->type_count; type < end; type++) {
+        change.component = type->component;
+        if (type->stores != 0 && !plan_gain(world, stores_left(type, watchers), &change, total)) {
             return false;
         }
     }
@@ -69,18 +107,24 @@ void fr_move_rows_by_hooks(fr_component_manager *components, fr_move move) {
     }
 }
 
-void fr_move_commit_stores(const fr_world *world, const fr_move *move) {
-    const fr_edge *edge = move->edge;
-    for (uint32_t i = 0; !edge->removes && i < edge->type_count; i++) {
-        const fr_edge_type *type = &edge->types[i];
-        if (type->replaces) {
-            continue;
+static FR_NOINLINE void commit_sparse(const fr_world *world, const fr_type_change *change) {
+    for (uint32_t i = 0; i < change->count; i++) {
+        fr_sparse_flip(world->components, change->component, fr_index_of(change->entities[i]),
+                       true);
+    }
+}
+
+void fr_move_commit_stores(const fr_world *world, const fr_move *move, uint32_t watchers) {
+    fr_type_change change = {NULL, move->entities, move->count};
+    const fr_edge_type *type = move->edge->types;
+    for (const fr_edge_type *end = type + move->edge->type_count; type < end; type++) {
+        change.component = type->component;
+        if ((watchers & FR_WATCHER_SPARSE) != 0 && type->to == NULL && !type->replaces) {
+            commit_sparse(world, &change);
         }
-        for (uint32_t at = 0; type->to == NULL && at < move->count; at++) {
-            fr_sparse_flip(world->components, type->component, fr_index_of(move->entities[at]),
-                           true);
+        if (type->stores != 0) {
+            gain(world, stores_left(type, watchers), &change);
         }
-        fr_stores_gain(world, &(fr_type_change){type->component, move->entities, move->count});
     }
 }
 

@@ -39,7 +39,8 @@ static inline uint32_t fr_batch_of_moves_add(const fr_world *world, fr_archetype
 }
 
 /* At most `total` entities are in the whole batch. */
-bool fr_move_plan_stores(const fr_world *world, const fr_move *move, size_t total);
+bool fr_move_plan_stores(const fr_world *world, const fr_move *move, uint32_t watchers,
+                         size_t total);
 
 /* The target gets `rows` more rows in the whole batch. False if there is no memory. */
 FR_INLINE bool fr_move_plan(fr_world *world, const fr_move *move, uint32_t watchers, size_t rows,
@@ -47,7 +48,8 @@ FR_INLINE bool fr_move_plan(fr_world *world, const fr_move *move, uint32_t watch
     const fr_edge *edge = move->edge;
     return (edge->target == edge->source ||
             fr_rows_reserve(world->components, edge->target, rows)) &&
-           (FR_LIKELY(watchers <= FR_USER_WATCHERS) || fr_move_plan_stores(world, move, total));
+           (FR_LIKELY(watchers <= FR_USER_WATCHERS) ||
+            fr_move_plan_stores(world, move, watchers, total));
 }
 
 /* Where a new value goes, once the move is planned. `row` is the entity's in the target. */
@@ -86,12 +88,12 @@ FR_INLINE void fr_move_row(fr_component_manager *components, const fr_edge *edge
 
 void fr_move_rows_by_hooks(fr_component_manager *components, fr_move move);
 
-void fr_move_commit_stores(const fr_world *world, const fr_move *move);
+void fr_move_commit_stores(const fr_world *world, const fr_move *move, uint32_t watchers);
 
 FR_INLINE void fr_move_commit_watchers(const fr_world *world, const fr_move *move,
                                        uint32_t watchers) {
     if (FR_UNLIKELY(watchers > FR_USER_WATCHERS)) {
-        fr_move_commit_stores(world, move);
+        fr_move_commit_stores(world, move, watchers);
     }
 }
 
@@ -127,6 +129,8 @@ FR_INLINE void fr_move_commit(fr_world *world, const fr_move *move, uint32_t wat
 void fr_move_notify_removal(fr_world *world, fr_entity entity, fr_component *component,
                             const fr_column *column);
 void fr_move_notify_destruction(fr_world *world, fr_entity entity, const fr_archetype *archetype);
+/* The same where only stores watch, and the entity has no sparse type. */
+void fr_stores_lose_row(const fr_world *world, fr_entity entity, const fr_archetype *archetype);
 /* After the commit, entity by entity. `replaced` has the old value of each type that was replaced,
  * which is destroyed; it may be NULL if none was. A placed type's is in its spare room instead. */
 void fr_move_notify(fr_world *world, const fr_move *move, const fr_value *replaced);

@@ -46,6 +46,13 @@ typedef struct fr_sparse_set {
 /* See world/storage/ticks.h. */
 typedef FR_ARRAY_OF(struct fr_tick_page *) fr_tick_table;
 
+/* A store that cares only for entities with both of two types need not hear of the second from one
+ * that gains or loses the first as well. The second has this. */
+typedef struct fr_type_pair {
+    uint32_t watcher; /* the store's; 0 if there is none */
+    fr_type first;
+} fr_type_pair;
+
 typedef struct fr_component {
     /* Where its column is in each block, or NULL: see world/storage/blocks.h. */
     FR_ARRAY_OF(char *) columns;
@@ -62,6 +69,7 @@ typedef struct fr_component {
     bool reads_changed; /* whether anything reads `changed`; if not, bulk writes skip it */
     uint32_t index;     /* in order of first use, which must never show */
     uint32_t watchers[FR_CHANGE_KINDS];
+    fr_type_pair pair;
     uint32_t block_count;   /* those that have its column */
     struct fr_marks *marks; /* NULL unless it is indexed: see world/storage/marks.h */
     fr_tick_table changed;

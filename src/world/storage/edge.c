@@ -104,7 +104,7 @@ static void set_type(const fr_component_manager *manager, fr_edge *edge, size_t 
     const fr_column *to = fr_column_of(edge->target, type);
     fr_component *component = fr_component_of(manager, type);
     component->stored = true;
-    edge->types[index] = (fr_edge_type){type, from != NULL && to != NULL, component, from, to};
+    edge->types[index] = (fr_edge_type){type, from != NULL && to != NULL, 0, component, from, to};
 }
 
 static void list_carries(fr_edge *edge) {
@@ -184,8 +184,11 @@ void fr_edge_find_watchers(const fr_component_manager *manager, fr_edge *edge) {
         edge->watchers |= moves ? FR_WATCHER_HOOKS : 0;
     }
     uint64_t changed_bits = 0;
-    for (const fr_edge_type *type = edge->types; type < edge->types + edge->type_count; type++) {
+    for (fr_edge_type *type = edge->types; type < edge->types + edge->type_count; type++) {
         changed_bits |= fr_type_bit(type->type);
+        const uint32_t told =
+            fr_stores_to_tell(type->component, FR_GAINED, edge->target, edge->source);
+        type->stores = edge->removes ? 0 : (uint16_t)(told / FR_FIRST_STORE_WATCHER);
         const uint32_t *watchers = type->component->watchers;
         if (type->component->sparse) {
             edge->watchers |= FR_WATCHER_SPARSE | watchers[FR_GAINED] | watchers[FR_REPLACED];

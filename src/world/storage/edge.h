@@ -11,6 +11,7 @@
 typedef struct fr_edge_type {
     fr_type type;
     bool replaces;
+    uint16_t stores; /* those that hear of its gain, as of `watched_at`, from bit 0 on */
     fr_component *component;
     const fr_column *from; /* the source's, or NULL */
     const fr_column *to;   /* the target's; NULL if the edge removes it */
@@ -89,6 +90,18 @@ void fr_edges_clear(fr_component_manager *manager);
 
 /* Raises unless this is a list of distinct, known types that one entity could have. */
 fr_result fr_values_check(const fr_value *values, size_t count);
+
+/* The stores that must hear that an entity gains or loses the type, on its way between an archetype
+ * that has it and one that lacks it. */
+FR_INLINE uint32_t fr_stores_to_tell(const fr_component *component, fr_change_kind kind,
+                                     const fr_archetype *with, const fr_archetype *without) {
+    const uint32_t stores = component->watchers[kind] & ~(uint32_t)FR_USER_WATCHERS;
+    const fr_type_pair pair = component->pair;
+    return (stores & pair.watcher) != 0 && fr_column_of(with, pair.first) != NULL &&
+                   fr_column_of(without, pair.first) == NULL
+               ? stores & ~pair.watcher
+               : stores;
+}
 
 FR_COLD void fr_edge_find_watchers(const fr_component_manager *manager, fr_edge *edge);
 FR_COLD void fr_exit_find_watchers(const fr_component_manager *manager, fr_archetype *archetype);
