@@ -9,6 +9,9 @@
 #define LONGEST_SHORT (FR_STRESS ? 128U : 2048U)
 /* About what the processor can hold back, and write while it goes on. */
 #define BYTES_BETWEEN (FR_STRESS ? 64U : 1024U)
+/* With narrow stores, so many more go through the caches each time. The way past them is the
+ * slower, and both can be busy at once. */
+#define BYTES_THROUGH (FR_STRESS ? 64U : 640U)
 /* A long cold source is read in this many parts at once, as the hardware fetches only so far ahead
  * in each. */
 #define STREAMS 6U
@@ -73,18 +76,27 @@ static void read_long(fr_copy copy) {
     memcpy(copy.to + STREAMS * part, copy.from + STREAMS * part, copy.size - STREAMS * part);
 }
 
-/* Writes up to that many of its bytes. */
-FR_INLINE void write_longest(fr_cold_copier *copier, size_t bytes) {
+/* Writes some of its bytes. Those that go through the caches come from its start, so that a ring
+ * keeps the same ones there. */
+FR_INLINE void write_longest(fr_cold_copier *copier) {
     fr_copy *copy = &copier->longs[copier->long_count - 1];
-    bytes = fr_min(bytes, copy->size);
-    copy->size -= bytes;
+    const size_t bytes = fr_min(BYTES_BETWEEN, copy->size);
+    const size_t through = fr_min(copier->bytes_through, copy->size - bytes);
+    if (through > 0) {
+        fr_prefetch_to_write((uintptr_t)copy->to + WRITE_AHEAD, BYTES_THROUGH);
+        fr_prefetch((uintptr_t)copy->from + WRITE_AHEAD, BYTES_THROUGH);
+        memcpy(copy->to, copy->from, through);
+    }
+    *copy = (fr_copy){copy->to + through, copy->from + through, copy->size - through - bytes};
     copier->long_count -= copy->size == 0;
     copier->write_lines(copy->to + copy->size, copy->from + copy->size, bytes, WRITE_AHEAD);
 }
 
 static void finish_longest(fr_cold_copier *copier) {
     if (copier->write_lines != NULL) {
-        write_longest(copier, SIZE_MAX);
+        for (const uint32_t count = copier->long_count; copier->long_count == count;) {
+            write_longest(copier);
+        }
     } else {
         read_long(copier->longs[--copier->long_count]);
     }
@@ -120,7 +132,7 @@ FR_INLINE void add_short(fr_cold_copier *copier, fr_copy copy) {
         copier->write_lines(oldest.to, oldest.from, oldest.size, 0);
     }
     if (copier->long_count > 0) {
-        write_longest(copier, BYTES_BETWEEN);
+        write_longest(copier);
     }
 }
 
@@ -130,6 +142,7 @@ void fr_cold_copier_begin(fr_cold_copier *copier, bool to_cold) {
     copier->write_lines =
         to_cold && fr_cpu_has(FR_CPU_WIDE_STORES) ? write_wide_lines : copier->write_lines;
 #endif
+    copier->bytes_through = copier->write_lines == write_lines ? BYTES_THROUGH : 0;
     copier->next_short = 0;
     copier->long_count = 0;
     memset(copier->shorts, 0, sizeof copier->shorts);

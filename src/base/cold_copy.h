@@ -1,5 +1,5 @@
-/* Copying to or from memory that is in no cache. Where the processor can, it writes such memory
- * past the caches, which saves reading each line first and evicts nothing.
+/* Copying to or from memory that is in no cache. Where the processor can, it writes most of
+ * such memory past the caches, which saves reading each line first and evicts nothing.
  *
  * A long copy waits for memory, and finding short ones keeps the processor busy. So both kinds are
  * put off. When the destination is cold, each short one brings on a few lines of a long one. */
@@ -20,6 +20,7 @@ typedef struct fr_copy {
 typedef struct fr_cold_copier {
     /* NULL if it is the sources that are cold. */
     void (*write_lines)(char *to, const char *from, size_t size, ptrdiff_t ahead);
+    uint32_t bytes_through; /* that each step of a long copy writes through the caches */
     uint32_t next_short;
     uint32_t long_count;
     fr_copy shorts[FR_SHORT_COPIES]; /* a ring, whose lines are being fetched */
