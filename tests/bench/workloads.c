@@ -198,8 +198,8 @@ const workload workloads[] = {
     {"status", "A frame over 100,000 units of 170 bytes. A system for each of four tags hurts its "
                "holders, who are half of the units; then a pass flips one tag on 5% of them. Freyr "
                "and flecs are at their best with plain tags, as sparse ones cut the rows into "
-               "pairs. So their two cases are alike, and so are those of EnTT, which keeps its "
-               "pools at hand.",
+               "pairs. At their best they ask a view or table for its tags, and otherwise each "
+               "entity. EnTT keeps its pools at hand in both cases.",
      .trials = {
         {"everyday, 1 thread", {SCENE(WORK_STATUS, ROWS, 1)}, .plan = {PLAN(1, 5, 4, 4)}},
         {"everyday, 2 threads", {SCENE(WORK_STATUS, ROWS, 2)}, .plan = {PLAN(1, 5, 4, 4)}},

@@ -116,6 +116,22 @@ static void flip(ecs_iter_t *it) {
     }
 }
 
+/* The entities of a table have the same tags, so it is asked once. */
+static void flip_by_table(ecs_iter_t *it) {
+    const world *self = it->ctx;
+    const Serial *serials = ecs_field(it, Serial, 0);
+    const size_t count = (size_t)it->count;
+    bool has[STATUS_TAGS];
+    for (size_t tag = 0; tag < STATUS_TAGS; tag++) {
+        has[tag] = ecs_table_has_id(it->real_world, it->table, self->tags[tag]);
+    }
+    for (size_t i = kernel_next_picked(serials, 0, count, self->calls); i < count;
+         i = kernel_next_picked(serials, i + 1, count, self->calls)) {
+        const size_t tag = status_flipped_tag(serials[i], self->calls);
+        flecs_set_tag(self, it->world, it->entities[i], tag, !has[tag]);
+    }
+}
+
 static world *open_status(const scene *setup) {
     world *self = flecs_open_empty(setup);
     ecs_world_t *ecs = self->ecs;
@@ -140,7 +156,8 @@ static world *open_status(const scene *setup) {
         flecs_add_system_with(self, hurt, TERMS(HAS(self->tags[tag]), WRITES(Health)),
                               &self->damages[tag], false);
     }
-    flecs_add_system(self, flip, TERMS(READS(Serial)));
+    const bool by_table = setup->best && setup->flecs == TECHNIQUE_TABLES;
+    flecs_add_system(self, by_table ? flip_by_table : flip, TERMS(READS(Serial)));
     return self;
 }
 

@@ -95,17 +95,36 @@ static void queue_hurt(fr_registry *registry, void *self, float dt) {
     fr_query_each_async(system->holders, hurt, FR_BORROW(&system->damage));
 }
 
+static void set_tag(const fr_view *view, size_t row, fr_type tag, bool wanted) {
+    if (wanted) {
+        fr_entity_add(view->registry, view->entities[row], &(fr_value){tag, NULL}, 1);
+    } else {
+        fr_entity_remove(view->registry, view->entities[row], tag);
+    }
+}
+
 static void flip(const fr_view *view, void *context) {
     const world *self = context;
     const Serial *serials = FR_COLUMN(view, Serial);
     for (size_t i = kernel_next_picked(serials, 0, view->count, self->calls); i < view->count;
          i = kernel_next_picked(serials, i + 1, view->count, self->calls)) {
         const fr_type tag = self->tags[status_flipped_tag(serials[i], self->calls)];
-        if (fr_entity_has(view->registry, view->entities[i], tag)) {
-            fr_entity_remove(view->registry, view->entities[i], tag);
-        } else {
-            fr_entity_add(view->registry, view->entities[i], &(fr_value){tag, NULL}, 1);
-        }
+        set_tag(view, i, tag, !fr_entity_has(view->registry, view->entities[i], tag));
+    }
+}
+
+/* The entities of a view have the same tags, so it is asked once. */
+static void flip_by_view(const fr_view *view, void *context) {
+    const world *self = context;
+    const Serial *serials = FR_COLUMN(view, Serial);
+    bool has[STATUS_TAGS];
+    for (size_t tag = 0; tag < STATUS_TAGS; tag++) {
+        has[tag] = fr_view_has(view, self->tags[tag]);
+    }
+    for (size_t i = kernel_next_picked(serials, 0, view->count, self->calls); i < view->count;
+         i = kernel_next_picked(serials, i + 1, view->count, self->calls)) {
+        const size_t tag = status_flipped_tag(serials[i], self->calls);
+        set_tag(view, i, self->tags[tag], !has[tag]);
     }
 }
 
@@ -133,7 +152,8 @@ static world *open_status(const scene *setup) {
                                          .update = queue_hurt};
         fr_system_register(registry, &system, self->pipeline, FR_APPEND);
     }
-    freyr_add_system(self, (pass){"Flip", FR_QUERY(registry, FR_READ(Serial)), flip});
+    freyr_add_system(self, (pass){"Flip", FR_QUERY(registry, FR_READ(Serial)),
+                                  setup->best ? flip_by_view : flip});
     return self;
 }
 
