@@ -79,7 +79,8 @@ FR_INLINE void *value_of(const fr_registry *registry, fr_entity entity, fr_compo
                          bool writes) {
     char *value = writes && registry->components.stamping
                       ? NULL
-                      : fr_value_in_table(component, fr_location_of(&registry->entities, entity));
+                      : fr_value_in_table(fr_columns_of(component),
+                                          fr_location_of(&registry->entities, entity));
     return FR_LIKELY(value != NULL) ? value
                                     : find_value(&registry->components, entity, component, writes);
 }
@@ -143,14 +144,18 @@ FR_INLINE const void *get_by_permit(fr_registry *registry, fr_entity entity, fr_
     if (FR_UNLIKELY(registry == NULL || !fr_permits_cover(&registry->env.permits, type))) {
         return get_to_read(registry, entity, type);
     }
-    fr_component *component = fr_component_of(&registry->components, type);
     if (FR_UNLIKELY(fr_index_of(entity) >= registry->entities.prepared)) {
         return NULL;
     }
+    const fr_component_manager *components = &registry->components;
     const fr_record *record = fr_record_at(&registry->entities, fr_index_of(entity));
-    const char *value = fr_value_in_table(component, fr_location_or_more(record, entity));
-    return FR_LIKELY(value != NULL) ? value
-                                    : find_value(&registry->components, entity, component, false);
+    const fr_column_table table = type < FR_ID_PAGE_SIZE
+                                      ? fr_columns_by_id(&components->shortcuts, type)
+                                      : fr_columns_of(fr_component_of(components, type));
+    const char *value = fr_value_in_table(table, fr_location_or_more(record, entity));
+    return FR_LIKELY(value != NULL)
+               ? value
+               : find_value(components, entity, fr_component_of(components, type), false);
 }
 
 static FR_NOINLINE const void *get_by_shared_slot(fr_registry *registry, fr_entity entity,
@@ -172,7 +177,7 @@ void *fr_entity_get_mut(fr_registry *registry, fr_entity entity, fr_type type) {
 /* What gets read of the entity manager and of a type, copied so that it can stay in registers. */
 typedef struct get_tables {
     fr_entity_manager entities;
-    fr_component component;
+    fr_column_table columns;
 } get_tables;
 
 FR_INLINE const void *get_next(const fr_registry *registry, fr_component *component,
@@ -180,7 +185,7 @@ FR_INLINE const void *get_next(const fr_registry *registry, fr_component *compon
     const void *value = NULL;
     if (FR_LIKELY(fr_index_of(entity) < tables->entities.prepared)) {
         const fr_record *record = fr_record_at(&tables->entities, fr_index_of(entity));
-        value = fr_value_in_table(&tables->component, fr_location_or_more(record, entity));
+        value = fr_value_in_table(tables->columns, fr_location_or_more(record, entity));
     }
     if (FR_UNLIKELY(value == NULL)) {
         value = find_value(&registry->components, entity, component, false);
@@ -196,7 +201,7 @@ static FR_NOINLINE size_t get_all(const fr_registry *registry, fr_component *com
                                   const void **restrict values) {
     const get_tables tables = {{.tables.records = registry->entities.tables.records,
                                 .prepared = registry->entities.prepared},
-                               {.columns = component->columns, .size = component->size}};
+                               fr_columns_of(component)};
     size_t found = count;
     size_t i = 0;
     for (; i < fr_min(count, FR_RECORDS_AHEAD); i++) {

@@ -138,7 +138,7 @@ FR_INLINE const char *value_in_slot(const fr_index *index, uint32_t slot, uint32
     }
     const fr_record *record = fr_record_at(manager->entities, slot);
     const uint32_t location = fr_record_location(record);
-    const char *value = fr_value_in_table(component, location);
+    const char *value = fr_value_in_table(fr_columns_of(component), location);
     if (FR_UNLIKELY(value == NULL)) {
         const fr_entity entity = fr_entity_at(manager->entities, slot);
         value = fr_entity_holds(manager, entity, component)
@@ -230,7 +230,7 @@ static void read_any(refresh *job, fr_index_page *page, uint64_t slots) {
 /* Where the first key of the block that begins there is, or NULL unless its rows have the type and
  * belong in the index. */
 static const char *keys_in_block(const fr_index *index, uint32_t location) {
-    const char *values = fr_value_in_table(index->component, location);
+    const char *values = fr_value_in_table(fr_columns_of(index->component), location);
     return values != NULL &&
                    (fr_archetype_at(index->world->components, location)->hides & index->skips) == 0
                ? values + index->field.offset

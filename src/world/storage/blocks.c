@@ -40,6 +40,16 @@ static char *column_in(const fr_block *block, const fr_column *column) {
     return fr_cell((fr_row){block->chunk, block->first_index}, column);
 }
 
+static void update_shortcut(const fr_component *component) {
+    const fr_type type = component->type->id;
+    if (type < FR_ID_PAGE_SIZE) {
+        component->shortcuts->columns[type] = component->columns.items;
+        atomic_store_explicit(&component->shortcuts->sizes_and_counts[type],
+                              (uint64_t)component->size << 32 | component->columns.count,
+                              memory_order_relaxed);
+    }
+}
+
 /* Without memory the table stays as it is, which only slows gets. */
 static void extend_columns(const fr_blocks *blocks, fr_env *env, fr_component *component,
                            uint32_t last_id) {
@@ -52,6 +62,7 @@ static void extend_columns(const fr_blocks *blocks, fr_env *env, fr_component *c
     if (component->columns.capacity != capacity) {
         fr_end_lookups(env);
     }
+    update_shortcut(component);
     for (; id <= last_id; id++) {
         const fr_block *block = &blocks->all.items[id];
         const fr_column *column =
@@ -154,5 +165,6 @@ void fr_blocks_trim_columns(fr_env *env, fr_component *component) {
         component->columns.count--;
     }
     FR_SHRINK(&env->memory, &component->columns);
+    update_shortcut(component);
     fr_end_lookups(env);
 }

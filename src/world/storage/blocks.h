@@ -44,14 +44,36 @@ static inline uint32_t fr_position_in(const fr_block *block, uint32_t location) 
     return block->first_position + (location & FR_LOCATION_MASK);
 }
 
-/* The value at that location, if the type's table has it. Any number will do. */
-FR_INLINE char *fr_value_in_table(const fr_component *component, uint64_t location) {
+/* A type's table, and the size of its values. */
+typedef struct fr_column_table {
+    char *const *columns;
+    size_t count;
+    size_t size;
+} fr_column_table;
+
+FR_INLINE fr_column_table fr_columns_of(const fr_component *component) {
+    return (fr_column_table){component->columns.items, component->columns.count, component->size};
+}
+
+/* The same, kept by type id for the first page of ids. Gets that miss the cache overlap by how few
+ * loads each needs, and this takes two where the way through the type's record takes four. */
+typedef struct fr_column_shortcuts {
+    char *const *columns[FR_ID_PAGE_SIZE];
+    _Atomic uint64_t sizes_and_counts[FR_ID_PAGE_SIZE]; /* atomic, to be read as one word */
+} fr_column_shortcuts;
+
+FR_INLINE fr_column_table fr_columns_by_id(const fr_column_shortcuts *shortcuts, size_t type) {
+    const uint64_t both =
+        atomic_load_explicit(&shortcuts->sizes_and_counts[type], memory_order_relaxed);
+    return (fr_column_table){shortcuts->columns[type], (uint32_t)both, (size_t)(both >> 32)};
+}
+
+/* The value at that location, if the table has it. Any number will do. */
+FR_INLINE char *fr_value_in_table(fr_column_table table, uint64_t location) {
     const uint64_t block = location >> FR_LOCATION_BITS;
-    char *column =
-        FR_LIKELY(block < component->columns.count) ? component->columns.items[block] : NULL;
-    return FR_LIKELY(column != NULL)
-               ? column + (size_t)(location & FR_LOCATION_MASK) * component->size
-               : NULL;
+    char *column = FR_LIKELY(block < table.count) ? table.columns[block] : NULL;
+    return FR_LIKELY(column != NULL) ? column + (size_t)(location & FR_LOCATION_MASK) * table.size
+                                     : NULL;
 }
 
 char *fr_value_past_table(const fr_blocks *blocks, const fr_component *component,
@@ -61,7 +83,7 @@ char *fr_value_past_table(const fr_blocks *blocks, const fr_component *component
 FR_INLINE char *fr_value_at(const fr_blocks *blocks, const fr_component *component,
                             uint32_t location) {
     return FR_LIKELY(location >> FR_LOCATION_BITS < component->columns.count)
-               ? fr_value_in_table(component, location)
+               ? fr_value_in_table(fr_columns_of(component), location)
                : fr_value_past_table(blocks, component, location);
 }
 

@@ -76,6 +76,7 @@ typedef struct fr_component {
     fr_tick_table added;
     FR_ARRAY_OF(uint64_t) block_ticks; /* by block id: see world/storage/ticks.h */
     fr_stamp latest_block_tick;
+    struct fr_column_shortcuts *shortcuts;         /* the manager's, which follow `columns` */
     FR_ARRAY_OF(struct fr_archetype *) archetypes; /* those that have it, in no order */
     fr_hooks *hooks;                               /* NULL for plain data */
     /* Only a placed type has it: room for a replaced value, until its observers have seen it. */

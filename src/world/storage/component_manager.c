@@ -60,6 +60,7 @@ static fr_component *new_component(fr_component_manager *manager, const fr_type_
     }
     component->type = type;
     component->size = type->size;
+    component->shortcuts = &manager->shortcuts;
     component->index = (uint32_t)manager->components.count;
     if (!FR_RESERVE(memory, &manager->components, manager->components.count + 1) ||
         !fr_id_table_set(&manager->by_type, memory, type->id, component)) {

@@ -105,6 +105,7 @@ typedef struct fr_component_manager {
     struct fr_passes *passes;
     FR_ARRAY_OF(fr_component *) components; /* by their index */
     fr_id_table by_type;
+    fr_column_shortcuts shortcuts;
 } fr_component_manager;
 
 /* NULL if the registry never used the type. Any of its threads may ask. */
