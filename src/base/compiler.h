@@ -48,6 +48,9 @@
 /* Keeps a rare path, and the registers it needs, out of its caller. */
 #define FR_NOINLINE __attribute__((noinline))
 #define FR_COLD __attribute__((cold, noinline))
+/* Starts a function on a cache line, so that the speed of a tight loop in it does not depend on
+ * where the linker puts it. */
+#define FR_LINE_ALIGNED __attribute__((aligned(64)))
 /* The address need not be valid. */
 #define FR_PREFETCH(address) __builtin_prefetch(address)
 /* Also takes the line from other cores that have read it. On x86-64 the builtin does that only with
@@ -69,6 +72,7 @@
 #define FR_INLINE static inline
 #define FR_NOINLINE
 #define FR_COLD
+#define FR_LINE_ALIGNED
 #define FR_PREFETCH(address) ((void)(address))
 #define FR_PREFETCH_TO_WRITE(address) ((void)(address))
 #define FR_PREFETCH_FOR_LATER(address) ((void)(address))

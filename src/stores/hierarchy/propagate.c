@@ -95,8 +95,9 @@ FR_INLINE void fetch_next(cursor *ahead, const fr_order_entry *entries, const fr
 }
 
 /* One entry's values are fetched for each that is computed, as a burst would wait for room. */
-static FR_NOINLINE void compute_rows(const propagate_job *job, fr_scope *scope,
-                                     const fr_entry_run *run, const fr_entry_run *end) {
+static FR_NOINLINE FR_LINE_ALIGNED void compute_rows(const propagate_job *job, fr_scope *scope,
+                                                     const fr_entry_run *run,
+                                                     const fr_entry_run *end) {
     const fr_order_entry *entries = job->state->order.entries.items;
     cursor ahead = {.next_run = run};
     for (uint32_t i = 0; i < LOOKAHEAD; i++) {
