@@ -113,11 +113,13 @@ static void make_cuts(fr_batch *batch) {
     const fr_query *query = batch->passes[0].query;
     batch->cut_at = query->components->version;
     batch->slices = 0;
+    batch->bytes = 0;
     for (size_t i = 0; i < batch->archetypes.count; i++) {
         fr_batch_archetype *matched = &batch->archetypes.items[i];
         matched->first_slice = batch->slices;
         matched->count = matched->archetype->count;
         matched->view_rows = fr_view_rows(matched->archetype, fr_view_limit(query));
+        batch->bytes += matched->count * matched->archetype->row_bytes;
         batch->slices += fr_view_count(matched->archetype, matched->view_rows);
     }
     size_t listed = 0;

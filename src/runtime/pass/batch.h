@@ -49,6 +49,7 @@ typedef struct fr_batch {
     bool laid_out;
     bool alike;          /* whether its passes are, by fr_passes_are_alike */
     size_t slices;       /* of rows */
+    size_t bytes;        /* of those rows, with all their columns */
     bool has_bare_slice; /* after those, for the entities that have none */
     uint64_t cut_at;     /* the component manager's version */
     fr_batch_pass passes[FR_MOST_FUSED];

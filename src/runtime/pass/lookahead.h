@@ -16,6 +16,13 @@
 /* About how many rows such a share holds. */
 #define FR_HEAD_SHARE_ROWS 8U
 
+/* The processor remembers where the pages of about this much memory are. A fetch from another one
+ * holds back what follows it, so beyond that the look-ups for a group of archetypes are made
+ * together. */
+#define FR_KNOWN_PAGES_BYTES ((size_t)(FR_STRESS ? 0 : 4) << 20)
+#define FR_PAGE_GROUP 4U
+#define FR_PAGE_BYTES 4096U
+
 typedef struct fr_stream {
     uintptr_t first; /* no pointer, as fetching may run past the chunk */
     size_t size;     /* of a value, if the rows come from memory */
@@ -79,6 +86,23 @@ FR_INLINE void fr_lookahead_step(fr_lookahead *ahead) {
     }
 }
 
+/* Once in each group: the first two pages of values of the next archetypes, and the archetypes
+ * that follow those. */
+FR_INLINE void fr_lookahead_pages(const fr_batch *batch, const fr_batch_archetype *matched) {
+    const size_t place = (size_t)(matched - batch->archetypes.items);
+    if (place % FR_PAGE_GROUP != 0 ||
+        batch->archetypes.count - place <= (size_t)2 * FR_PAGE_GROUP) {
+        return;
+    }
+    for (const fr_batch_archetype *later = matched + 1; later <= matched + FR_PAGE_GROUP; later++) {
+        const fr_entity *past_handles = fr_handles(
+            (fr_row){later->archetype->first_chunk, fr_min(later->count, later->view_rows)});
+        FR_PREFETCH(later[FR_PAGE_GROUP].archetype);
+        FR_PREFETCH(past_handles);
+        fr_prefetch_near(past_handles, FR_PAGE_BYTES);
+    }
+}
+
 /* For those rows of that archetype, which is NULL if none follows, to be fetched in that many
  * steps. All zeroes stands for its first rows. */
 FR_INLINE void fr_lookahead_plan(fr_lookahead *ahead, const fr_batch *batch,
@@ -94,6 +118,9 @@ FR_INLINE void fr_lookahead_plan(fr_lookahead *ahead, const fr_batch *batch,
     const bool fused = batch->pass_count > 1;
     /* The tests below read it only if it has several slices, so a small one is not waited for. */
     FR_PREFETCH(archetype);
+    if (fused && rows.count == 0 && batch->bytes > FR_KNOWN_PAGES_BYTES) {
+        fr_lookahead_pages(batch, matched);
+    }
     if (fused && matched->count > matched->view_rows && fr_outgrows_cache(archetype)) {
         ahead->shares = steps;
         ahead->share_rows = (matched->view_rows + steps - 1) / steps;
