@@ -8,7 +8,7 @@
 
 #include "world/storage/rows.h"
 
-#define FR_MOST_DEPARTURES (FR_STRESS ? 6U : 128U)
+#define FR_MOST_DEPARTURES (FR_STRESS ? 6U : 384U)
 #define FR_MOST_DESTINATIONS (FR_STRESS ? 2U : 16U)
 /* A shorter batch does not repay its start. */
 #define FR_FEW_DEPARTURES (FR_STRESS ? 2U : 8U)
