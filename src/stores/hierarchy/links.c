@@ -1,22 +1,8 @@
 #include "stores/hierarchy/links.h"
 
-fr_node_id fr_hierarchy_next(const fr_hierarchy *hierarchy, fr_node_id root, fr_node_id id) {
-    const fr_node_id child = fr_node_at(hierarchy, id).first_child;
-    return child != 0 ? child : fr_hierarchy_skip(hierarchy, root, id);
-}
-
-fr_node_id fr_hierarchy_skip(const fr_hierarchy *hierarchy, fr_node_id root, fr_node_id id) {
-    fr_node node = fr_node_at(hierarchy, id);
-    while (id != root && node.next == 0) {
-        id = node.parent;
-        node = fr_node_at(hierarchy, id);
-    }
-    return id != root ? node.next : 0;
-}
-
 /* A descendant is fewer steps below `root` than the subtree has nodes. So the climb stops when a
  * walk of the subtree does, and long chains are cheap to build from either end. */
-bool fr_hierarchy_contains(const fr_hierarchy *hierarchy, fr_node_id root, fr_node_id id) {
+bool fr_hierarchy_search(const fr_hierarchy *hierarchy, fr_node_id root, fr_node_id id) {
     for (fr_node_id walked = root; id != 0 && walked != 0;
          walked = fr_hierarchy_next(hierarchy, root, walked)) {
         if (id == root) {

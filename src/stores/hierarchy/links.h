@@ -77,12 +77,34 @@ static inline void fr_hierarchy_stamp(fr_hierarchy *hierarchy, size_t id) {
     hierarchy->group_versions.items[id / FR_LINK_GROUP_NODES] = hierarchy->version;
 }
 
-/* The node after `id` in a walk of the subtree of `root`, parents first; 0 at the end. */
-fr_node_id fr_hierarchy_next(const fr_hierarchy *hierarchy, fr_node_id root, fr_node_id id);
-/* The same, but past the descendants of `id`. */
-fr_node_id fr_hierarchy_skip(const fr_hierarchy *hierarchy, fr_node_id root, fr_node_id id);
-/* Whether `id` is `root` or one of its descendants. */
-bool fr_hierarchy_contains(const fr_hierarchy *hierarchy, fr_node_id root, fr_node_id id);
+/* The node after `id` and its descendants in a walk of the subtree of `root`, parents first; 0 at
+ * the end. */
+static inline fr_node_id fr_hierarchy_skip(const fr_hierarchy *hierarchy, fr_node_id root,
+                                           fr_node_id id) {
+    fr_node node = fr_node_at(hierarchy, id);
+    while (id != root && node.next == 0) {
+        id = node.parent;
+        node = fr_node_at(hierarchy, id);
+    }
+    return id != root ? node.next : 0;
+}
+
+/* The same, but by way of those descendants. */
+static inline fr_node_id fr_hierarchy_next(const fr_hierarchy *hierarchy, fr_node_id root,
+                                           fr_node_id id) {
+    const fr_node_id child = fr_node_at(hierarchy, id).first_child;
+    return child != 0 ? child : fr_hierarchy_skip(hierarchy, root, id);
+}
+
+/* The part of fr_hierarchy_contains that is not inlined. */
+bool fr_hierarchy_search(const fr_hierarchy *hierarchy, fr_node_id root, fr_node_id id);
+
+/* Whether `id` is `root`, which is not 0, or one of its descendants. */
+static inline bool fr_hierarchy_contains(const fr_hierarchy *hierarchy, fr_node_id root,
+                                         fr_node_id id) {
+    return fr_node_at(hierarchy, root).first_child != 0 ? fr_hierarchy_search(hierarchy, root, id)
+                                                        : id == root;
+}
 
 /* How many nodes there are up to the last linked one, however long the table once became. */
 size_t fr_linked_nodes(const fr_hierarchy *hierarchy);

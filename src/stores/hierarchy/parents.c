@@ -77,10 +77,13 @@ bool fr_parents_keep(fr_hierarchy *hierarchy) {
 /* ---- Changes ---- */
 
 static void relink(fr_hierarchy *hierarchy, fr_node_id child, fr_node_id parent) {
-    if (fr_node_at(hierarchy, child).parent != parent) {
+    const fr_node_id old = fr_node_at(hierarchy, child).parent;
+    if (old != parent) {
         fr_propagations_reparent(hierarchy, child, parent);
     }
-    fr_hierarchy_detach(hierarchy, child);
+    if (old != 0) {
+        fr_hierarchy_detach(hierarchy, child);
+    }
     if (parent != 0) {
         fr_hierarchy_attach(hierarchy, child, parent);
     }
@@ -99,17 +102,21 @@ bool fr_parents_plan_gain(fr_store *store, const fr_type_change *change, size_t 
     return fr_hierarchy_reserve(hierarchy, (fr_node_id)last);
 }
 
-void fr_parents_gain(fr_store *store, const fr_type_change *change) {
-    fr_hierarchy *hierarchy = (fr_hierarchy *)store;
-    if (change->component != hierarchy->parents) {
-        fr_propagations_gain(store, change);
-        return;
-    }
+static FR_NOINLINE void attach_as_given(fr_hierarchy *hierarchy, const fr_type_change *change) {
     for (uint32_t i = 0; i < change->count; i++) {
         const uint32_t index = fr_index_of(change->entities[i]);
         if (fr_node_at(hierarchy, index + 1).parent == 0) {
             relink(hierarchy, index + 1, fr_node_id_of(value_at(change->component, index)->entity));
         }
+    }
+}
+
+void fr_parents_gain(fr_store *store, const fr_type_change *change) {
+    fr_hierarchy *hierarchy = (fr_hierarchy *)store;
+    if (change->component != hierarchy->parents) {
+        fr_propagations_gain(store, change);
+    } else {
+        attach_as_given(hierarchy, change);
     }
 }
 
@@ -144,7 +151,7 @@ fr_result fr_parents_set(fr_hierarchy *hierarchy, fr_entity child, fr_entity par
 }
 
 /* Where fr_parent is kept. False if the game's code would have to hear, or there is no memory. */
-static bool try_set_value(fr_hierarchy *hierarchy, fr_entity child, fr_entity parent) {
+static FR_NOINLINE bool try_set_value(fr_hierarchy *hierarchy, fr_entity child, fr_entity parent) {
     const fr_world *world = hierarchy->store.world;
     fr_component *parents = hierarchy->parents;
     const uint32_t index = fr_index_of(child);
