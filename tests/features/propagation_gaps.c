@@ -1,10 +1,10 @@
-/* Trees come and go, and a new one may take the place of an old one in a propagation's order. A
- * node's Score is its Health plus its parent's Score. */
+/* Trees come and go, and change places in a propagation's order. A node's Score is its Health plus
+ * its parent's Score. */
 #include "behaviour.h"
 #include "tree.h"
 
 enum {
-    TREES = 700,
+    TREES = 1300,
     MOST_NODES = 9
 };
 
@@ -80,7 +80,7 @@ static void just_what_changed_is_computed_whichever_gaps_are_taken(fr_registry *
     for (size_t i = 0; i < TREES; i++) {
         f.trees[i] = plant(&f);
     }
-    for (uint32_t round = 0; round < 300 * test_scale(); round++) {
+    for (uint32_t round = 0; round < 160 * test_scale(); round++) {
         propagate_and_check(&f);
         for (uint32_t i = round % 10 == 0 ? 2 * TREES : TREES / 10; i > 0; i--) {
             change_something(&f);
@@ -104,10 +104,35 @@ static void a_gap_is_kept_for_a_child_that_comes_far_behind_it(fr_registry *r) {
     assert_int_equal(score_of(r, child), 21);
 }
 
+/* Most trees are computed whole in each round, and of a few only a branch, as more would make the
+ * search start from the top. Their roots' rows are shuffled, so the order is sorted again. */
+static void just_what_changed_is_computed_while_trees_are_sorted(fr_registry *r) {
+    static forest f;
+    f = (forest){r, .random = 9};
+    for (size_t i = 0; i < TREES; i++) {
+        f.trees[i] = plant(&f);
+    }
+    for (uint32_t round = 0; round < 250 * test_scale(); round++) {
+        for (tree *each = f.trees; each < f.trees + TREES; each++) {
+            const uint32_t node =
+                each < f.trees + TREES / 10 && each->size > 1 && test_random_below(&f.random, 2);
+            FR_GET_MUT(r, each->nodes[node], Health)->value++;
+            each->changed[node] = true;
+            if (test_random_below(&f.random, 8) == 0) {
+                assert_ok(FR_REMOVE(r, each->nodes[0], Enemy));
+                assert_ok(FR_ADD_TAG(r, each->nodes[0], Enemy));
+            }
+        }
+        change_something(&f);
+        propagate_and_check(&f);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(just_what_changed_is_computed_whichever_gaps_are_taken),
         TEST(a_gap_is_kept_for_a_child_that_comes_far_behind_it),
+        TEST(just_what_changed_is_computed_while_trees_are_sorted),
     };
     return RUN_SUITE(tests);
 }

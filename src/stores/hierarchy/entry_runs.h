@@ -39,4 +39,11 @@ static inline uint32_t fr_entry_runs_total(const fr_entry_runs *runs) {
                : 0;
 }
 
+/* The first run that has at least that many entries before it. */
+static inline const fr_entry_run *fr_entry_runs_from(const fr_entry_runs *runs, size_t entries) {
+    size_t place = 0;
+    FR_BISECT(place, runs->count, runs->items[place].before < entries);
+    return runs->items + place;
+}
+
 #endif

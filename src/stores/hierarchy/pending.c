@@ -257,7 +257,8 @@ fr_result fr_pending_find(const fr_hierarchy *hierarchy, fr_propagation *state, 
     FR_EACH_IN_NODE_SET(id, &state->marked) {
         fr_node_order_unplace(order, id);
     }
-    if (order->gaps > order->entries.count / 4) {
+    /* A sort is about to leave many more, and one sweep will do for all. */
+    if (order->gaps > order->entries.count / 4 * (state->drift.sorted != 0 ? 3 : 1)) {
         fr_node_order_close_gaps(order);
     }
     const uint32_t end = fr_node_order_end(order);

@@ -197,19 +197,12 @@ static void note_writes(const propagate_job *job, const fr_entry_run *run,
 
 /* ---- Sharing out ---- */
 
-/* The first run that has at least that many entries before it. */
-static const fr_entry_run *run_from(const fr_entry_runs *runs, size_t entries) {
-    size_t place = 0;
-    FR_BISECT(place, runs->count, runs->items[place].before < entries);
-    return runs->items + place;
-}
-
 /* A piece computes the runs that begin in it. */
 static void compute_piece(size_t begin, size_t end, uint32_t thread, void *context) {
     (void)thread;
     const propagate_job *job = context;
-    const fr_entry_run *first = run_from(job->runs, begin);
-    const fr_entry_run *stop = run_from(job->runs, end);
+    const fr_entry_run *first = fr_entry_runs_from(job->runs, begin);
+    const fr_entry_run *stop = fr_entry_runs_from(job->runs, end);
     fr_scope *scope = fr_scope_of(job->world->env);
     scope->order.step = job->step;
     if (!fr_keeps_addresses(job->state)) {
@@ -323,5 +316,6 @@ fr_result fr_propagate(fr_hierarchy *hierarchy, fr_ranges *ranges, const fr_scop
     } else {
         compute_runs(&job, ranges, scope, &state->subtrees, total);
     }
+    fr_row_order_keep(&state->drift, &state->order, &env->memory, &state->subtrees);
     return FR_OK;
 }

@@ -3,8 +3,7 @@
 #ifndef FR_STORES_HIERARCHY_PROPAGATION_H
 #define FR_STORES_HIERARCHY_PROPAGATION_H
 
-#include "stores/hierarchy/entry_runs.h"
-#include "stores/hierarchy/order.h"
+#include "stores/hierarchy/row_order.h"
 #include "world/storage/sparse.h"
 
 /* Neighbouring rows in which the local value may have changed. */
@@ -35,6 +34,7 @@ typedef struct fr_propagation {
      * may take no part. */
     fr_node_set marked;
     fr_node_order order;
+    fr_row_order drift;
     uint64_t located_at; /* the tick up to which the order's addresses have followed the rows */
 
     /* Scratch space. */
