@@ -3,6 +3,7 @@
 #include "check/findings.h"
 #include "check/loans.h"
 #include "stores/hierarchy/link_commands.h"
+#include "stores/hierarchy/parents.h"
 #include "stores/resources.h"
 #include "world/change/command_types.h"
 #include "world/field/equal.h"

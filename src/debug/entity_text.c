@@ -1,6 +1,7 @@
 #include "debug/entity_text.h"
 
 #include "stores/hierarchy/link_commands.h"
+#include "stores/hierarchy/parents.h"
 #include "world/field/print.h"
 #include "world/storage/values.h"
 

@@ -25,9 +25,13 @@ FR_INLINE bool is_at_rest(const fr_registry *registry) {
 }
 
 fr_entity fr_entity_create(fr_registry *registry, const fr_value *values, size_t value_count) {
-    const fr_entity made = is_at_rest(registry) && values != NULL
-                               ? fr_try_create(&registry->world, values, value_count)
-                               : FR_NO_ENTITY;
+    fr_entity made = FR_NO_ENTITY;
+    if (is_at_rest(registry) && values != NULL) {
+        made = fr_try_create(&registry->world, values, value_count);
+        made = FR_LIKELY(made != FR_NO_ENTITY)
+                   ? made
+                   : fr_parents_try_create(&registry->hierarchy, values, value_count);
+    }
     return FR_LIKELY(made != FR_NO_ENTITY) ? made
                                            : fr_submit_creation(registry, &fr_create_command,
                                                                 FR_NO_ENTITY, values, value_count);

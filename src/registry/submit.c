@@ -1,6 +1,7 @@
 #include "registry/submit.h"
 
 #include "stores/hierarchy/link_commands.h"
+#include "stores/hierarchy/parents.h"
 #include "world/change/command_types.h"
 #include "world/change/if_alive.h"
 #include "world/storage/edge.h"

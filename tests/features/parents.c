@@ -114,6 +114,54 @@ static void write_parent(const fr_view *view, void *context) {
     verify_last_error(FR_ERROR_ARGUMENT, "fr_entity_set_parent");
 }
 
+static fr_entity create_under(fr_registry *r, fr_entity parent, int health) {
+    return FR_CREATE(r, FR_VALUE(fr_parent, {parent}), FR_VALUE(Health, {health}), FR_ZERO(Score));
+}
+
+/* All but the first of each kind go the short way, while their archetype has room. */
+static void repeated_creates_under_a_parent_do_all_that_the_first_does(fr_registry *r) {
+    const fr_entity root = add_child(r, FR_NO_ENTITY, 100);
+    fr_query *added = FR_QUERY(r, FR_READ(Health), FR_ADDED(fr_parent));
+    assert_string_equal(unread(added), "");
+    assert_ok(propagate_health(r));
+    fr_entity last = FR_NO_ENTITY;
+    for (int health = 1; health <= 4; health++) {
+        last = create_under(r, health % 2 == 0 ? last : root, health);
+    }
+    assert_tree(r, root, "100 ( 1 ( 2 ) 3 ( 4 ) )");
+    assert_string_equal(unread(added), "1 2 3 4");
+    assert_ok(propagate_health(r));
+    assert_int_equal(score_of(r, last), 107);
+
+    assert_ok(fr_entity_destroy(r, last));
+    assert_int_equal(create_under(r, last, 5), FR_NO_ENTITY);
+    assert_last_error(FR_ERROR_STALE, "");
+    assert_false(FR_HAS(r, create_under(r, FR_NO_ENTITY, 6), fr_parent));
+    const fr_observer_desc observer = {FR_ID(fr_parent), .on_add = note_link, .context = "+"};
+    assert_ok(fr_observer_register(r, &observer, NULL));
+    create_under(r, root, 7);
+    assert_string_equal(journal_take(), "+7<100");
+}
+
+static void a_childs_values_may_come_from_rows_that_its_creation_moves(fr_registry *r) {
+    const fr_entity root = add_child(r, FR_NO_ENTITY, 9);
+    for (int i = 0; i < 70; i++) {
+        const fr_entity child = FR_CREATE(r, {FR_ID(Health), FR_GET(r, root, Health)},
+                                          FR_ZERO(Score), FR_VALUE(fr_parent, {root}));
+        assert_int_equal(health_of(r, child), 9);
+    }
+}
+
+/* The parent has never been linked, and its slot lies past those that have. */
+static void a_new_child_may_take_a_slot_far_below_its_parent(fr_registry *r) {
+    const fr_entity freed = create_under(r, add_child(r, FR_NO_ENTITY, 1), 2);
+    assert_ok(FR_SPAWN(r, 5000, FR_ZERO(Frozen)));
+    const fr_entity parent = add_child(r, FR_NO_ENTITY, 3);
+    assert_ok(fr_entity_destroy(r, freed));
+    create_under(r, parent, 4);
+    assert_tree(r, parent, "3 ( 4 )");
+}
+
 static void add_parent(fr_registry *r, void *root) {
     verify_result(FR_ADD(r, *(fr_entity *)root, fr_parent, {0}), FR_ERROR_ARGUMENT);
 }
@@ -379,6 +427,9 @@ int main(void) {
         TEST(filters_and_logs_follow_the_links),
         TEST(observers_hear_of_each_link),
         TEST(observers_see_the_parent_of_a_new_entity),
+        TEST(repeated_creates_under_a_parent_do_all_that_the_first_does),
+        TEST(a_childs_values_may_come_from_rows_that_its_creation_moves),
+        TEST(a_new_child_may_take_a_slot_far_below_its_parent),
         TEST(only_the_hierarchy_writes_it),
         TEST(first_use_may_come_while_a_pass_runs),
         TEST(readers_rewind_and_rejoin_exactly),

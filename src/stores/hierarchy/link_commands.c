@@ -65,10 +65,6 @@ const fr_command_type fr_join_tree_command = {"fr_entity_set_parent", FR_VALUES_
 
 /* ---- Making entities under a parent ---- */
 
-fr_entity fr_parent_in(const fr_value *value) {
-    return value->data != NULL ? ((const fr_parent *)value->data)->entity : FR_NO_ENTITY;
-}
-
 fr_result fr_check_parent_value(const fr_world *world, const fr_command_type *type,
                                 const fr_value *value) {
     const bool makes = type->values == FR_VALUES_COPIED || type->subject == FR_SUBJECT_MADE ||

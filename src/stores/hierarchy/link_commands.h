@@ -10,9 +10,8 @@ extern const fr_command_type fr_set_parent_command;
  * was destroyed, where otherwise its creation may have failed. */
 extern const fr_command_type fr_join_tree_command;
 
-/* Both are for a value of type fr_parent, on any of the registry's threads. The second raises
- * unless that kind of change may have it. */
-fr_entity fr_parent_in(const fr_value *value);
+/* For a value of type fr_parent, on any of the registry's threads. Raises unless that kind of
+ * change may have it. */
 fr_result fr_check_parent_value(const fr_world *world, const fr_command_type *type,
                                 const fr_value *value);
 

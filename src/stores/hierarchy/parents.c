@@ -191,6 +191,32 @@ bool fr_parents_try_set(fr_hierarchy *hierarchy, fr_entity child, fr_entity pare
     return true;
 }
 
+/* The edge counts as watched because of fr_parent's hook, but a new entity replaces no value. */
+fr_entity fr_parents_try_create(fr_hierarchy *hierarchy, const fr_value *values, size_t count) {
+    fr_world *world = hierarchy->store.world;
+    fr_component_manager *components = world->components;
+    fr_edge *edge = hierarchy->parents != NULL
+                        ? fr_edge_cached(components, components->root, values, count, false)
+                        : NULL;
+    fr_entity parent = FR_NO_ENTITY;
+    uint32_t told = 0;
+    for (size_t i = 0; edge != NULL && i < count; i++) {
+        const fr_component *component = edge->types[i].component;
+        parent = component == hierarchy->parents ? fr_parent_in(&values[i]) : parent;
+        told |= component->watchers[FR_GAINED];
+    }
+    if (edge == NULL || (told & FR_USER_WATCHERS) != 0 || !fr_edge_has_room(edge) ||
+        !fr_entities_have_room(world->entities) ||
+        fr_location_of(world->entities, parent) < FR_SLOT_BARE ||
+        !fr_hierarchy_reserve(hierarchy, fr_node_id_of(parent))) {
+        return FR_NO_ENTITY;
+    }
+    const fr_entity entity = fr_entities_peek(world->entities, 0);
+    const uint32_t watchers = fr_edge_watchers(components, edge) & ~(uint32_t)FR_USER_WATCHERS;
+    return fr_add_along(world, edge, watchers, entity, FR_ENTITY_NEW, values, count) ? entity
+                                                                                     : FR_NO_ENTITY;
+}
+
 /* ---- Restores and loads ---- */
 
 bool fr_parents_plan_relink(fr_hierarchy *hierarchy, fr_node_id id, bool will_have_parent) {

@@ -28,6 +28,13 @@ fr_result fr_parents_set(fr_hierarchy *hierarchy, fr_entity child, fr_entity par
 /* The short way to give a child a parent, for any handles, at rest. False, having changed nothing,
  * unless both exist, would close no cycle, and none of the game's code has to hear of it. */
 bool fr_parents_try_set(fr_hierarchy *hierarchy, fr_entity child, fr_entity parent);
+/* fr_try_create for a list that has fr_parent, which that one declines. */
+fr_entity fr_parents_try_create(fr_hierarchy *hierarchy, const fr_value *values, size_t count);
+
+/* For a value of the type fr_parent. */
+static inline fr_entity fr_parent_in(const fr_value *value) {
+    return value->data != NULL ? ((const fr_parent *)value->data)->entity : FR_NO_ENTITY;
+}
 
 /* These three are for the table in world/store.h. */
 bool fr_parents_adopt(fr_store *store, fr_component *component);

@@ -247,14 +247,17 @@ FR_INLINE bool fr_try_remove_sparse(fr_world *world, fr_entity entity, fr_compon
     return true;
 }
 
+FR_INLINE bool fr_edge_has_room(const fr_edge *edge) {
+    return edge->target->count < edge->target->capacity || edge->target == edge->source;
+}
+
 /* `watchers` is set only if it gives true. */
 FR_INLINE bool fr_edge_is_ready(const fr_world *world, fr_edge *edge, uint32_t *watchers) {
     if (FR_UNLIKELY(edge == NULL)) {
         return false;
     }
     *watchers = fr_edge_watchers(world->components, edge);
-    return (*watchers & FR_USER_WATCHERS) == 0 &&
-           (edge->target->count < edge->target->capacity || edge->target == edge->source);
+    return (*watchers & FR_USER_WATCHERS) == 0 && fr_edge_has_room(edge);
 }
 
 /* FR_NO_ENTITY stands for false. */
