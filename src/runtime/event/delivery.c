@@ -49,8 +49,10 @@ static bool call_listeners(const fr_event_manager *events, fr_scope *scope, fr_s
     for (const fr_subscription *each = channel != NULL ? atomic_load(&channel->first) : NULL;
          each != NULL && each->id <= latest_id; each = atomic_load(&each->next)) {
         /* The fence in may_call would keep the processor from reading on by itself. */
-        fr_prefetch((uintptr_t)atomic_load_explicit(&each->next, memory_order_relaxed),
-                    sizeof *each);
+        const uintptr_t later = atomic_load_explicit(&each->later, memory_order_relaxed);
+        if (later != 0) {
+            fr_prefetch(later, sizeof *each);
+        }
         if (may_call(sender, each) &&
             (!what->presents ||
              events->role_of(events->systems, each->owner) == FR_OWNER_PRESENTS)) {

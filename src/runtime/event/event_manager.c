@@ -1,5 +1,8 @@
 #include "runtime/event/event_manager.h"
 
+/* A delivery fetches subscriptions so many places ahead. */
+#define PLACES_AHEAD 4U
+
 bool fr_events_init(fr_event_manager *events, fr_env *env) {
     events->env = env;
     fr_mutex_init(&events->lock);
@@ -96,6 +99,16 @@ static fr_subscription *new_subscription(fr_event_manager *events, uint64_t owne
     return made;
 }
 
+static void announce_to_earlier(const fr_subscription *made) {
+    fr_subscription *earlier = made->previous;
+    for (uint32_t i = 1; earlier != NULL && i < PLACES_AHEAD; i++) {
+        earlier = earlier->previous;
+    }
+    if (earlier != NULL) {
+        atomic_store_explicit(&earlier->later, (uintptr_t)made, memory_order_relaxed);
+    }
+}
+
 static bool is_amid_delivery(const fr_scope *scope) {
     return scope != NULL && (scope->where & (FR_IN_DELIVERY | FR_IN_ASYNC)) != 0;
 }
@@ -124,6 +137,7 @@ fr_result fr_events_subscribe(fr_event_manager *events, const fr_scope *scope, f
         made->context = context;
         made->channel = channel;
         made->previous = channel->last;
+        announce_to_earlier(made);
         if (must_wait_for_flush(events, scope)) {
             await_flush(events, made);
         } else {
