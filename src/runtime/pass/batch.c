@@ -28,7 +28,7 @@ bool fr_batch_suits(const fr_batch *batch, const fr_pass *first, uint32_t count)
     return suits;
 }
 
-static bool reserve_layout(fr_batch *batch, fr_batch_places *places) {
+static bool reserve_layout(fr_batch *batch, fr_archetype_places *places) {
     const fr_query *query = batch->passes[0].query;
     size_t matches = 0;
     for (uint32_t i = 0; i < batch->pass_count; i++) {
@@ -45,7 +45,7 @@ static bool reserve_layout(fr_batch *batch, fr_batch_places *places) {
 }
 
 /* Lists the archetypes and counts their matches. Leaves in `order` the archetype of each match. */
-static void list_archetypes(fr_batch *batch, const fr_batch_places *places) {
+static void list_archetypes(fr_batch *batch, const fr_archetype_places *places) {
     for (uint32_t i = 0; i < batch->pass_count; i++) {
         const bool filters = (batch->passes[i].query->uses & FR_USE_FILTER) != 0;
         FR_EACH_MATCH (match, batch->passes[i].query) {
@@ -83,7 +83,7 @@ static void choose_fetched_columns(const fr_batch *batch, const fr_batch_archety
     }
 }
 
-static void lay_out(fr_batch *batch, const fr_batch_places *places) {
+static void lay_out(fr_batch *batch, const fr_archetype_places *places) {
     list_archetypes(batch, places);
     for (size_t i = 0; i < batch->archetypes.count; i++) {
         fr_batch_archetype *matched = &batch->archetypes.items[i];
@@ -133,7 +133,8 @@ static void make_cuts(fr_batch *batch) {
     }
 }
 
-bool fr_batch_plan(fr_batch *batch, const fr_pass *first, uint32_t count, fr_batch_places *places) {
+bool fr_batch_plan(fr_batch *batch, const fr_pass *first, uint32_t count,
+                   fr_archetype_places *places) {
     bool laid_out = batch->laid_out && batch->pass_count == count;
     const fr_pass *pass = first;
     batch->alike = true;

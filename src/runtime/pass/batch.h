@@ -62,12 +62,10 @@ typedef struct fr_batch {
 uint32_t fr_batch_count_fusable(const fr_pass *first);
 /* Whether its layout was made for the queries of these passes. */
 bool fr_batch_suits(const fr_batch *batch, const fr_pass *first, uint32_t count);
-/* Scratch space for laying batches out: by archetype id, perhaps its place in `archetypes`. */
-typedef FR_ARRAY_OF(uint32_t) fr_batch_places;
-
 /* Takes those passes, and cuts their rows into slices, of which there may be none. False if there
  * is no memory. */
-bool fr_batch_plan(fr_batch *batch, const fr_pass *first, uint32_t count, fr_batch_places *places);
+bool fr_batch_plan(fr_batch *batch, const fr_pass *first, uint32_t count,
+                   fr_archetype_places *places);
 static inline size_t fr_batch_load(const fr_batch_pass *member) {
     return fr_pass_load(member->pass, member->rows);
 }

@@ -43,7 +43,7 @@ typedef struct fr_passes {
     fr_arena arena;
     FR_ARRAY_OF(fr_batch *) batches; /* kept for their arrays */
     size_t started;                  /* how many of them the pool has */
-    fr_batch_places places;
+    fr_archetype_places places;
     fr_batch spare; /* for when there is no memory */
     fr_pass early;  /* stands for those that fr_passes_run_early ran */
 } fr_passes;

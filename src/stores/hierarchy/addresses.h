@@ -17,6 +17,4 @@ FR_INLINE fr_order_entry fr_addresses_find(const fr_propagation *state, const fr
                             fr_value_at(blocks, state->local, location), .id = id};
 }
 
-void fr_addresses_find_all(const fr_propagation *state, const fr_world *world);
-
 #endif

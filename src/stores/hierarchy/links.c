@@ -43,38 +43,23 @@ bool fr_hierarchy_grow(fr_hierarchy *hierarchy, fr_node_id last) {
     return true;
 }
 
-/* The nodes of one change share a version. */
-typedef struct node_edit {
-    fr_node *nodes;
-    uint64_t *page_versions;
-    uint64_t *group_versions;
-    uint64_t version;
-} node_edit;
-
-FR_INLINE node_edit begin_edit(fr_hierarchy *hierarchy) {
-    return (node_edit){hierarchy->nodes.items, hierarchy->page_versions.items,
-                       hierarchy->group_versions.items, ++hierarchy->version};
-}
-
-FR_INLINE fr_node *edit_node(node_edit edit, fr_node_id id) {
-    edit.page_versions[id / FR_LINK_PAGE_NODES] = edit.version;
-    edit.group_versions[id / FR_LINK_GROUP_NODES] = edit.version;
-    return &edit.nodes[id];
+static fr_node *edit_node(fr_hierarchy *hierarchy, fr_node_id id) {
+    fr_hierarchy_stamp(hierarchy, id);
+    return &hierarchy->nodes.items[id];
 }
 
 void fr_hierarchy_attach(fr_hierarchy *hierarchy, fr_node_id child, fr_node_id parent) {
-    const node_edit edit = begin_edit(hierarchy);
-    const fr_node_id first = edit.nodes[parent].first_child;
-    fr_node *node = edit_node(edit, child);
+    const fr_node_id first = hierarchy->nodes.items[parent].first_child;
+    fr_node *node = edit_node(hierarchy, child);
     node->parent = parent;
     fr_hierarchy_tell(hierarchy, child, parent);
     if (first == 0) {
-        edit_node(edit, parent)->first_child = child;
+        edit_node(hierarchy, parent)->first_child = child;
         node->previous = child;
     } else {
-        node->previous = edit.nodes[first].previous;
-        edit_node(edit, node->previous)->next = child;
-        edit_node(edit, first)->previous = child;
+        node->previous = hierarchy->nodes.items[first].previous;
+        edit_node(hierarchy, node->previous)->next = child;
+        edit_node(hierarchy, first)->previous = child;
     }
 }
 
@@ -83,14 +68,13 @@ void fr_hierarchy_detach(fr_hierarchy *hierarchy, fr_node_id child) {
     if (old.parent == 0) {
         return;
     }
-    const node_edit edit = begin_edit(hierarchy);
-    const fr_node_id first = edit.nodes[old.parent].first_child;
-    edit_node(edit, old.next != 0 ? old.next : first)->previous = old.previous;
+    const fr_node_id first = hierarchy->nodes.items[old.parent].first_child;
+    edit_node(hierarchy, old.next != 0 ? old.next : first)->previous = old.previous;
     if (child == first) {
-        edit_node(edit, old.parent)->first_child = old.next;
+        edit_node(hierarchy, old.parent)->first_child = old.next;
     } else {
-        edit_node(edit, old.previous)->next = old.next;
+        edit_node(hierarchy, old.previous)->next = old.next;
     }
-    *edit_node(edit, child) = (fr_node){.first_child = old.first_child};
+    *edit_node(hierarchy, child) = (fr_node){.first_child = old.first_child};
     fr_hierarchy_tell(hierarchy, child, 0);
 }

@@ -1,6 +1,7 @@
 #include "stores/hierarchy/pending.h"
 
 #include "stores/hierarchy/addresses.h"
+#include "stores/hierarchy/row_search.h"
 #include "stores/hierarchy/written_rows.h"
 #include "world/storage/ticks.h"
 
@@ -72,7 +73,7 @@ static fr_result search_blocks(const pending_search *search, fr_ranges *ranges,
     *from_the_top = search->since == 0 || (written > search->order->entries.count / 2 &&
                                            written > count_rows(state->query) / 2);
     return *from_the_top || written == 0 ||
-                   fr_written_rows_search(search->hierarchy, state, search->since, ranges, scope)
+                   fr_row_search_run(search->hierarchy, state, search->since, ranges, scope)
                ? FR_OK
                : fr_no_memory();
 }

@@ -205,7 +205,7 @@ static size_t count_rows_meeting(const fr_query *query, uint32_t clause) {
 }
 
 /* Makes a list, if one would pay and there is memory. The query's archetypes have `rows`. */
-static void choose_list(const fr_query *query, size_t rows, fr_match_places *places) {
+static void choose_list(const fr_query *query, size_t rows, fr_archetype_places *places) {
     fr_presence *presence = query->presence;
     fr_memory *memory = &query->env->memory;
     const fr_clause excluded = {presence->types, presence->type_count, true, false};
@@ -229,7 +229,7 @@ static void choose_list(const fr_query *query, size_t rows, fr_match_places *pla
     }
 }
 
-static void survey(const fr_query *query, fr_match_places *places) {
+static void survey(const fr_query *query, fr_archetype_places *places) {
     fr_presence *presence = query->presence;
     const size_t rows = fr_matches_rows(query);
     choose_list(query, rows, places);
@@ -257,7 +257,7 @@ static uint64_t world_version(const fr_query *query) {
     return version;
 }
 
-void fr_presence_refresh(const fr_query *query, fr_mutex *lock, fr_match_places *places) {
+void fr_presence_refresh(const fr_query *query, fr_mutex *lock, fr_archetype_places *places) {
     _Atomic uint64_t *known = &query->presence->version;
     const uint64_t version = world_version(query);
     if (atomic_load_explicit(known, memory_order_acquire) == version) {

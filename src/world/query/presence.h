@@ -46,9 +46,6 @@ typedef struct fr_presence {
     const fr_component *types[FR_MAX_TERMS];
 } fr_presence;
 
-/* Scratch space, by archetype id: perhaps its place among the matches of the query at hand. */
-typedef FR_ARRAY_OF(uint32_t) fr_match_places;
-
 /* In the order of iteration. */
 FR_INLINE uint64_t fr_row_key(const fr_query *query, const fr_match *match, uint32_t position) {
     return (uint64_t)((const char *)match - query->matches) / sizeof(fr_match) << 32 | position;
@@ -85,7 +82,7 @@ void fr_presence_trim(const fr_query *query);
 /* Precedes a use of what is known about the world. The matches must be up to date. Any of the
  * registry's threads may call it, as the structure is fixed while more than one can. The lock also
  * guards `places`. */
-void fr_presence_refresh(const fr_query *query, fr_mutex *lock, fr_match_places *places);
+void fr_presence_refresh(const fr_query *query, fr_mutex *lock, fr_archetype_places *places);
 /* A bit for each clause that the archetype leaves open. */
 uint32_t fr_presence_open_clauses(const fr_presence *presence, const fr_archetype *archetype);
 /* A bit for each of at most 64 entities that satisfies those clauses. */

@@ -45,7 +45,7 @@ typedef struct fr_queries {
     fr_first_look first_look;
     FR_ARRAY_OF(fr_cached_archetype) by_archetype;
     FR_ARRAY_OF(uint64_t) marks; /* a bit for each entity index; all clear between calls */
-    fr_match_places places;      /* for listing sparse holders, under the lock */
+    fr_archetype_places places;  /* for listing sparse holders, under the lock */
     fr_query *released;          /* those that wait to be deleted */
     fr_mutex lock;               /* for catching up, which async callbacks may have to do */
     fr_query everything;         /* has no terms, and matches every archetype */

@@ -79,6 +79,9 @@ typedef struct fr_archetype {
     size_t own_bytes;
 } fr_archetype;
 
+/* Scratch space: by archetype id, perhaps its place in some list. */
+typedef FR_ARRAY_OF(uint32_t) fr_archetype_places;
+
 /* For quick tests that may give false positives. */
 static inline uint64_t fr_type_bit(fr_type type) {
     return (uint64_t)1 << type % 64;
