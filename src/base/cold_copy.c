@@ -76,8 +76,8 @@ static void read_long(fr_copy copy) {
     memcpy(copy.to + STREAMS * part, copy.from + STREAMS * part, copy.size - STREAMS * part);
 }
 
-/* Writes some of its bytes. Those that go through the caches come from its start, so that a ring
- * keeps the same ones there. */
+/* Writes some of its bytes. Those that go through the caches come from its start, so that each take
+ * into a snapshot finds the same ones there. */
 FR_INLINE void write_longest(fr_cold_copier *copier) {
     fr_copy *copy = &copier->longs[copier->long_count - 1];
     const size_t bytes = fr_min(BYTES_BETWEEN, copy->size);

@@ -105,9 +105,12 @@ static fr_result propagate(fr_registry *registry, const fr_scope *scope,
     result = result != FR_OK ? result : fr_propagation_get(hierarchy, desc, reader, &state);
     fr_journal *const journals[] = {&registry->recorder.changes, &registry->recorder.destroys,
                                     &registry->events.posts};
-    return result != FR_OK ? result
-                           : fr_propagation_order_entries(hierarchy, state, step, journals,
-                                                          sizeof journals / sizeof *journals);
+    if (result == FR_OK) {
+        result = fr_propagation_order_entries(hierarchy, state, step, journals,
+                                              sizeof journals / sizeof *journals);
+        fr_drift_correct(&state->drift, &state->order, &registry->env.memory, &state->subtrees);
+    }
+    return result;
 }
 
 fr_result fr_hierarchy_propagate(fr_registry *registry, const fr_propagate_desc *desc) {

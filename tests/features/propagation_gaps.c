@@ -19,6 +19,8 @@ typedef struct forest {
     fr_registry *registry;
     uint64_t random;
     tree trees[TREES];
+    atomic_int calls;
+    int posts; /* that were delivered */
 } forest;
 
 /* The roots have an archetype of their own. Many trees fit any gap, and many leave long ones. */
@@ -41,10 +43,32 @@ static void replace(forest *f, tree *old) {
     *old = made;
 }
 
+/* Putting the posts in order reads the order of the trees again. */
+static void add_and_post(void *world, const void *local, const void *parent, void *context) {
+    forest *f = context;
+    add_to_parent(world, local, parent, &f->calls);
+    verify_ok(FR_POST(f->registry, Ping, {0}));
+}
+
+static void count_post(fr_registry *registry, const void *event, void *context) {
+    (void)registry;
+    (void)event;
+    ((forest *)context)->posts++;
+}
+
+static void begin(forest *f, fr_registry *registry, uint64_t seed) {
+    *f = (forest){registry, .random = seed};
+    assert_ok(fr_event_subscribe(registry, FR_ID(Ping), count_post, f, NULL));
+    for (size_t i = 0; i < TREES; i++) {
+        f->trees[i] = plant(f);
+    }
+}
+
 static void propagate_and_check(forest *f) {
-    atomic_int calls = 0;
+    f->posts = 0;
     assert_ok(fr_hierarchy_propagate(
-        f->registry, &(fr_propagate_desc){FR_ID(Health), FR_ID(Score), add_to_parent, &calls}));
+        f->registry, &(fr_propagate_desc){FR_ID(Health), FR_ID(Score), add_and_post, f}));
+    assert_ok(fr_registry_update(f->registry, 0));
     int due = 0;
     for (tree *each = f->trees; each < f->trees + TREES; each++) {
         for (uint32_t i = 0; i < each->size; i++) {
@@ -56,7 +80,8 @@ static void propagate_and_check(forest *f) {
         }
         memset(each->changed, false, sizeof each->changed);
     }
-    assert_int_equal(atomic_load(&calls), due);
+    assert_int_equal(atomic_exchange(&f->calls, 0), due);
+    assert_int_equal(f->posts, due);
 }
 
 static void change_something(forest *f) {
@@ -76,10 +101,7 @@ static void change_something(forest *f) {
 
 static void just_what_changed_is_computed_whichever_gaps_are_taken(fr_registry *r) {
     static forest f;
-    f = (forest){r, .random = 5};
-    for (size_t i = 0; i < TREES; i++) {
-        f.trees[i] = plant(&f);
-    }
+    begin(&f, r, 5);
     for (uint32_t round = 0; round < 160 * test_scale(); round++) {
         propagate_and_check(&f);
         for (uint32_t i = round % 10 == 0 ? 2 * TREES : TREES / 10; i > 0; i--) {
@@ -108,10 +130,7 @@ static void a_gap_is_kept_for_a_child_that_comes_far_behind_it(fr_registry *r) {
  * search start from the top. Their roots' rows are shuffled, so the order is sorted again. */
 static void just_what_changed_is_computed_while_trees_are_sorted(fr_registry *r) {
     static forest f;
-    f = (forest){r, .random = 9};
-    for (size_t i = 0; i < TREES; i++) {
-        f.trees[i] = plant(&f);
-    }
+    begin(&f, r, 9);
     for (uint32_t round = 0; round < 250 * test_scale(); round++) {
         for (tree *each = f.trees; each < f.trees + TREES; each++) {
             const uint32_t node =

@@ -99,7 +99,7 @@ static fr_subscription *new_subscription(fr_event_manager *events, uint64_t owne
     return made;
 }
 
-static void announce_to_earlier(const fr_subscription *made) {
+static void set_fetch_hint(const fr_subscription *made) {
     fr_subscription *earlier = made->previous;
     for (uint32_t i = 1; earlier != NULL && i < PLACES_AHEAD; i++) {
         earlier = earlier->previous;
@@ -137,7 +137,7 @@ fr_result fr_events_subscribe(fr_event_manager *events, const fr_scope *scope, f
         made->context = context;
         made->channel = channel;
         made->previous = channel->last;
-        announce_to_earlier(made);
+        set_fetch_hint(made);
         if (must_wait_for_flush(events, scope)) {
             await_flush(events, made);
         } else {

@@ -20,7 +20,7 @@ typedef enum fr_subscription_state {
 typedef struct fr_subscription {
     fr_map_node node; /* by id, until it expires */
     _Atomic(struct fr_subscription *) next;
-    _Atomic uintptr_t later; /* where one some places on was, for a delivery to fetch; or 0 */
+    _Atomic uintptr_t later; /* a hint for a delivery to fetch: a later one, perhaps freed; or 0 */
     _Atomic fr_subscription_state state;
     uint64_t id;
     uint64_t owner;

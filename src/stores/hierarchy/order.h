@@ -17,7 +17,7 @@
 
 /* All that computing a node needs. */
 typedef struct fr_order_entry {
-    /* See addresses.h. A gap's `world` is NULL. */
+    /* See addresses.h. `world` is NULL in the gap that an unplaced node leaves. */
     char *world;
     const char *local;
     fr_node_id id;

@@ -66,7 +66,7 @@ static fr_result search_blocks(const pending_search *search, fr_ranges *ranges,
     if (result != FR_OK) {
         return result;
     }
-    if (!fr_written_rows_list(state, search->world, search->since)) {
+    if (!fr_written_rows_catch_up(state, search->world, search->since)) {
         return fr_no_memory();
     }
     const size_t written = fr_written_rows_total(state);
@@ -259,7 +259,7 @@ fr_result fr_pending_find(const fr_hierarchy *hierarchy, fr_propagation *state, 
         fr_node_order_unplace(order, id);
     }
     /* A sort is about to leave many more, and one sweep will do for all. */
-    if (order->gaps > order->entries.count / 4 * (state->drift.sorted != 0 ? 3 : 1)) {
+    if (order->gaps > order->entries.count / 4 * (state->drift.entries_sorted != 0 ? 3 : 1)) {
         fr_node_order_close_gaps(order);
     }
     const uint32_t end = fr_node_order_end(order);

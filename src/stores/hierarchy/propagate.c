@@ -316,6 +316,5 @@ fr_result fr_propagate(fr_hierarchy *hierarchy, fr_ranges *ranges, const fr_scop
     } else {
         compute_runs(&job, ranges, scope, &state->subtrees, total);
     }
-    fr_row_order_keep(&state->drift, &state->order, &env->memory, &state->subtrees);
     return FR_OK;
 }

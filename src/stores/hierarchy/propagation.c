@@ -131,7 +131,7 @@ bool fr_propagations_plan_gain(fr_store *store, const fr_type_change *change, si
     const fr_hierarchy *hierarchy = (fr_hierarchy *)store;
     EACH_USER (state, hierarchy, change->component) {
         for (uint32_t i = 0; i < change->count; i++) {
-            const fr_node_id id = fr_index_of(change->entities[i]) + 1;
+            const fr_node_id id = fr_node_id_of(change->entities[i]);
             if (!reserve_ids(state, memory_of(hierarchy), (size_t)id + 1)) {
                 return false;
             }
@@ -153,7 +153,7 @@ void fr_propagations_gain(fr_store *store, const fr_type_change *change) {
     const fr_hierarchy *hierarchy = (fr_hierarchy *)store;
     EACH_USER (state, hierarchy, change->component) {
         for (uint32_t i = 0; i < change->count; i++) {
-            fr_node_set_add(&state->marked, fr_index_of(change->entities[i]) + 1);
+            fr_node_set_add(&state->marked, fr_node_id_of(change->entities[i]));
         }
     }
 }
@@ -162,7 +162,7 @@ void fr_propagations_lose(fr_store *store, const fr_type_change *change) {
     const fr_hierarchy *hierarchy = (fr_hierarchy *)store;
     EACH_USER (state, hierarchy, change->component) {
         for (uint32_t i = 0; i < change->count; i++) {
-            const fr_node_id id = fr_index_of(change->entities[i]) + 1;
+            const fr_node_id id = fr_node_id_of(change->entities[i]);
             fr_node_order_unplace(&state->order, id);
             for (fr_node_id child = fr_node_at(hierarchy, id).first_child; child != 0;
                  child = fr_node_at(hierarchy, child).next) {

@@ -3,7 +3,7 @@
 #ifndef FR_STORES_HIERARCHY_PROPAGATION_H
 #define FR_STORES_HIERARCHY_PROPAGATION_H
 
-#include "stores/hierarchy/row_order.h"
+#include "stores/hierarchy/drift.h"
 #include "world/storage/sparse.h"
 
 /* Neighbouring rows in which the local value may have changed. */
@@ -34,7 +34,7 @@ typedef struct fr_propagation {
      * may take no part. */
     fr_node_set marked;
     fr_node_order order;
-    fr_row_order drift;
+    fr_drift drift;
     uint64_t located_at; /* the tick up to which the order's addresses have followed the rows */
 
     /* Scratch space. */

@@ -46,7 +46,7 @@ static bool follow_moves(fr_propagation *state, const fr_world *world, const fr_
         bool any_unmarked = false;
         const size_t end = moved.rows.row.index + moved.rows.count;
         for (fr_row row = moved.rows.row; row.index < end; row.index++) {
-            const fr_node_id id = fr_index_of(*fr_handles(row)) + 1;
+            const fr_node_id id = fr_node_id_of(*fr_handles(row));
             if (id >= order->positions.count || fr_node_set_has(&state->marked, id)) {
                 continue;
             }
@@ -70,7 +70,7 @@ static bool list_archetype(fr_propagation *state, const fr_world *world,
                            const fr_archetype *archetype, uint64_t since) {
     fr_delta written = fr_delta_since(world->components, archetype,
                                       fr_column_of(archetype, state->local->type->id), since);
-    /* One search for moved rows serves both ends, unless a restore has parted the two ticks. */
+    /* follow_moves lists the moved rows too, unless a restore has parted the two ticks. */
     written.skips_moves = since != 0 && since == state->located_at;
     bool listed = follow_moves(state, world, &written);
     while (listed && since != 0 && fr_delta_next(&written)) {
@@ -92,7 +92,7 @@ static void find_all_addresses(const fr_propagation *state, const fr_world *worl
 }
 
 /* `since` is 0, or no earlier than `located_at`. */
-bool fr_written_rows_list(fr_propagation *state, const fr_world *world, uint64_t since) {
+bool fr_written_rows_catch_up(fr_propagation *state, const fr_world *world, uint64_t since) {
     const fr_component_manager *components = world->components;
     if (components->chunk_moved_at > state->located_at) {
         find_all_addresses(state, world);

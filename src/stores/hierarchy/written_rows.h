@@ -7,7 +7,7 @@
 
 /* Lists them in the state, which has its query, unless `since` is 0. On the way it gives the order
  * the addresses of the rows that have moved. False if there is no memory. */
-bool fr_written_rows_list(fr_propagation *state, const fr_world *world, uint64_t since);
+bool fr_written_rows_catch_up(fr_propagation *state, const fr_world *world, uint64_t since);
 
 static inline size_t fr_written_rows_total(const fr_propagation *state) {
     const fr_written_rows *rows = state->written.items;

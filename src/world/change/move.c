@@ -65,7 +65,8 @@ void fr_stores_after_removal(fr_world *world, const fr_type_change *change) {
     }
 }
 
-/* Those that the caller has served are not among the `watchers`. */
+/* The `watchers` lack the ticks' store if the caller has served it, and the monitors' if the edge
+ * concerns none of them. */
 FR_INLINE uint32_t stores_left(const fr_edge_type *type, uint32_t watchers) {
     return type->replaces ? 0 : (uint32_t)type->stores * FR_FIRST_STORE_WATCHER & watchers;
 }

@@ -129,7 +129,7 @@ FR_INLINE void fr_move_commit(fr_world *world, const fr_move *move, uint32_t wat
 void fr_move_notify_removal(fr_world *world, fr_entity entity, fr_component *component,
                             const fr_column *column);
 void fr_move_notify_destruction(fr_world *world, fr_entity entity, const fr_archetype *archetype);
-/* The same where only stores watch, and the entity has no sparse type. */
+/* Does for the second where only stores watch, and the entity has no sparse type. */
 void fr_stores_lose_row(const fr_world *world, fr_entity entity, const fr_archetype *archetype);
 /* After the commit, entity by entity. `replaced` has the old value of each type that was replaced,
  * which is destroyed; it may be NULL if none was. A placed type's is in its spare room instead. */

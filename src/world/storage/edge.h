@@ -11,7 +11,8 @@
 typedef struct fr_edge_type {
     fr_type type;
     bool replaces;
-    uint16_t stores; /* those that hear of its gain, as of `watched_at`, from bit 0 on */
+    /* Those that hear of its gain, as of `watched_at`: their bits over FR_FIRST_STORE_WATCHER. */
+    uint16_t stores;
     fr_component *component;
     const fr_column *from; /* the source's, or NULL */
     const fr_column *to;   /* the target's; NULL if the edge removes it */

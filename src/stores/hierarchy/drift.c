@@ -1,4 +1,4 @@
-#include "stores/hierarchy/row_order.h"
+#include "stores/hierarchy/drift.h"
 
 /* Fewer entries stay in the cache, wherever they lie. */
 #define LEAST_ENTRIES (FR_STRESS ? 4U : 4096U)
@@ -24,25 +24,33 @@ static void move_trees_to_end(fr_node_order *order, fr_entry_run run) {
     }
 }
 
-void fr_row_order_keep(fr_row_order *drift, fr_node_order *order, fr_memory *memory,
-                       const fr_entry_runs *computed) {
+static void sort_some(fr_drift *drift, fr_node_order *order, fr_memory *memory,
+                      const fr_entry_runs *computed) {
     const uint32_t total = fr_entry_runs_total(computed);
     if (total < LEAST_ENTRIES) {
         return;
     }
-    if (drift->sorted == 0) {
+    if (drift->entries_sorted == 0) {
         drift->steps_back += count_steps_back(computed);
         if (drift->steps_back <= (uint64_t)total * STEPS_PER_ENTRY) {
             return;
         }
     }
-    const uint32_t share = total / CALLS_PER_SORT;
-    const fr_entry_run *run = fr_entry_runs_from(computed, drift->sorted);
-    const fr_entry_run *end = fr_entry_runs_from(computed, (size_t)drift->sorted + share);
-    *drift = (fr_row_order){.sorted = drift->sorted + share < total ? drift->sorted + share : 0};
+    const uint32_t share = (uint32_t)fr_divide_up(total, CALLS_PER_SORT);
+    const fr_entry_run *run = fr_entry_runs_from(computed, drift->entries_sorted);
+    const fr_entry_run *end = fr_entry_runs_from(computed, (size_t)drift->entries_sorted + share);
+    *drift =
+        (fr_drift){.entries_sorted =
+                       drift->entries_sorted + share < total ? drift->entries_sorted + share : 0};
     for (; run < end; run++) {
         if (run->count <= share && fr_node_order_reserve_entries(order, memory, run->count)) {
             move_trees_to_end(order, *run);
         }
     }
+}
+
+void fr_drift_correct(fr_drift *drift, fr_node_order *order, fr_memory *memory,
+                      fr_entry_runs *computed) {
+    sort_some(drift, order, memory, computed);
+    computed->count = 0;
 }
