@@ -69,6 +69,14 @@ static FR_NOINLINE fr_result add_one_now(fr_registry *registry, fr_entity entity
                : fr_submit_one(registry, &fr_add_command, entity, value->type, value->data);
 }
 
+/* It is apart so that fr_entity_add needs no stack frame to pass a change on. */
+static FR_NOINLINE fr_result add_sparse_now(fr_registry *registry, fr_entity entity,
+                                            const fr_value *value, fr_component *sparse) {
+    return fr_try_add_sparse(&registry->world, entity, sparse, value->data)
+               ? FR_OK
+               : add_one_now(registry, entity, value);
+}
+
 static FR_NOINLINE fr_result add_many(fr_registry *registry, fr_entity entity,
                                       const fr_value *values, size_t count) {
     return is_at_rest(registry) && values != NULL &&
@@ -87,9 +95,8 @@ fr_result fr_entity_add(fr_registry *registry, fr_entity entity, const fr_value 
         return fr_submit_add(registry, entity, values);
     }
     fr_component *sparse = fr_unwatched_sparse(&registry->world, values->type);
-    return sparse != NULL && fr_try_add_sparse(&registry->world, entity, sparse, values->data)
-               ? FR_OK
-               : add_one_now(registry, entity, values);
+    return sparse != NULL ? add_sparse_now(registry, entity, values, sparse)
+                          : add_one_now(registry, entity, values);
 }
 
 static FR_NOINLINE fr_result remove_now(fr_registry *registry, fr_entity entity, fr_type type) {
@@ -98,14 +105,20 @@ static FR_NOINLINE fr_result remove_now(fr_registry *registry, fr_entity entity,
                : fr_submit_one(registry, &fr_remove_command, entity, type, NULL);
 }
 
+static FR_NOINLINE fr_result remove_sparse_now(fr_registry *registry, fr_entity entity,
+                                               fr_type type, fr_component *sparse) {
+    return fr_try_remove_sparse(&registry->world, entity, sparse)
+               ? FR_OK
+               : remove_now(registry, entity, type);
+}
+
 fr_result fr_entity_remove(fr_registry *registry, fr_entity entity, fr_type type) {
     if (!is_at_rest(registry)) {
         return fr_submit_remove(registry, entity, type);
     }
     fr_component *sparse = fr_unwatched_sparse(&registry->world, type);
-    return sparse != NULL && fr_try_remove_sparse(&registry->world, entity, sparse)
-               ? FR_OK
-               : remove_now(registry, entity, type);
+    return sparse != NULL ? remove_sparse_now(registry, entity, type, sparse)
+                          : remove_now(registry, entity, type);
 }
 
 static FR_NOINLINE fr_result destroy_generally(fr_registry *registry, fr_entity entity) {
