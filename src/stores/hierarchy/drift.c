@@ -38,10 +38,9 @@ static void sort_some(fr_drift *drift, fr_node_order *order, fr_memory *memory,
     }
     const uint32_t share = (uint32_t)fr_divide_up(total, CALLS_PER_SORT);
     const fr_entry_run *run = fr_entry_runs_from(computed, drift->entries_sorted);
-    const fr_entry_run *end = fr_entry_runs_from(computed, (size_t)drift->entries_sorted + share);
-    *drift =
-        (fr_drift){.entries_sorted =
-                       drift->entries_sorted + share < total ? drift->entries_sorted + share : 0};
+    const uint32_t sorted = drift->entries_sorted + share;
+    const fr_entry_run *end = fr_entry_runs_from(computed, sorted);
+    *drift = (fr_drift){.entries_sorted = sorted < total ? sorted : 0};
     for (; run < end; run++) {
         if (run->count <= share && fr_node_order_reserve_entries(order, memory, run->count)) {
             move_trees_to_end(order, *run);

@@ -5,7 +5,9 @@
 /* The states that use the type. */
 #define EACH_USER(state, hierarchy, component)                                                     \
     for (fr_propagation *state = (hierarchy)->propagations.items;                                  \
-         (state) != (hierarchy)->propagations.items + (hierarchy)->propagations.count; (state)++)  \
+         (state) != NULL &&                                                                        \
+         (state) != (hierarchy)->propagations.items + (hierarchy)->propagations.count;             \
+         (state)++)                                                                                \
         if ((state)->local == (component) || (state)->world == (component))
 
 static fr_memory *memory_of(const fr_hierarchy *hierarchy) {
