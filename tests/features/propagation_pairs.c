@@ -194,7 +194,8 @@ static void each_computes_just_what_changed_for_its_own_pair(fr_registry *r) {
 
 /* Both of the third pair's types are watched already, and the edge that adds 0 and 1 is known. */
 static void a_late_pair_hears_of_a_type_that_comes_with_another_pair(fr_registry *r) {
-    game g = {.pairs = {{0, 1}, {2, 3}, {2, 1}}};
+    game g = {
+        .pairs = {{.local = 0, .world = 1}, {.local = 2, .world = 3}, {.local = 2, .world = 1}}};
     begin(&g, r);
     propagate_and_check(&g, 0);
     propagate_and_check(&g, 1);
