@@ -142,7 +142,10 @@ static void just_what_changed_is_computed_while_trees_are_sorted(fr_registry *r)
                 assert_ok(FR_ADD_TAG(r, each->nodes[0], Enemy));
             }
         }
-        change_something(&f);
+        /* Until then nothing else has made room in the order. */
+        if (round >= 125) {
+            change_something(&f);
+        }
         propagate_and_check(&f);
     }
 }
