@@ -3,7 +3,6 @@
 #include "registry/query_calls.h"
 #include "runtime/pass/reduce.h"
 #include "stores/hierarchy/propagate.h"
-#include "stores/hierarchy/record_order.h"
 
 static FR_NOINLINE fr_result queue_with_care(fr_query *query, fr_view_fn fn, fr_context context) {
     fr_call call;
@@ -95,22 +94,13 @@ static fr_result check_propagation(const fr_propagate_desc *desc) {
 
 static fr_result propagate(fr_registry *registry, const fr_scope *scope,
                            const fr_propagate_desc *desc) {
-    fr_hierarchy *hierarchy = &registry->hierarchy;
     const uint64_t reader = fr_simulating_system(&registry->systems, scope->caller.reader) != NULL
                                 ? FR_SIMULATION_READER
                                 : 0;
-    const uint64_t step = fr_driver_order(&registry->env).step;
-    fr_propagation *state = NULL;
-    fr_result result = fr_propagate(hierarchy, &registry->ranges, scope, reader, desc);
-    result = result != FR_OK ? result : fr_propagation_get(hierarchy, desc, reader, &state);
     fr_journal *const journals[] = {&registry->recorder.changes, &registry->recorder.destroys,
                                     &registry->events.posts};
-    if (result == FR_OK) {
-        result = fr_propagation_order_entries(hierarchy, state, step, journals,
-                                              sizeof journals / sizeof *journals);
-        fr_drift_correct(&state->drift, &state->order, &registry->env.memory, &state->subtrees);
-    }
-    return result;
+    return fr_propagate(&registry->hierarchy, &registry->ranges, scope, reader, desc, journals,
+                        sizeof journals / sizeof *journals);
 }
 
 fr_result fr_hierarchy_propagate(fr_registry *registry, const fr_propagate_desc *desc) {

@@ -2,6 +2,7 @@
 
 #include "stores/hierarchy/addresses.h"
 #include "stores/hierarchy/pending.h"
+#include "stores/hierarchy/record_order.h"
 #include "world/storage/values.h"
 
 /* Enough to share evenly when a thread is late, or entities differ in cost. */
@@ -280,9 +281,11 @@ static void compute_runs(propagate_job *job, fr_ranges *ranges, const fr_scope *
 }
 
 fr_result fr_propagate(fr_hierarchy *hierarchy, fr_ranges *ranges, const fr_scope *scope,
-                       uint64_t reader, const fr_propagate_desc *desc) {
+                       uint64_t reader, const fr_propagate_desc *desc, fr_journal *const *journals,
+                       size_t journal_count) {
     const fr_world *world = hierarchy->store.world;
     fr_env *env = world->env;
+    const uint64_t step_before = fr_driver_order(env).step;
     fr_propagation *state = NULL;
     fr_result result = fr_propagation_get(hierarchy, desc, reader, &state);
     if (result != FR_OK) {
@@ -316,5 +319,7 @@ fr_result fr_propagate(fr_hierarchy *hierarchy, fr_ranges *ranges, const fr_scop
     } else {
         compute_runs(&job, ranges, scope, &state->subtrees, total);
     }
-    return FR_OK;
+    result = fr_propagation_order_entries(hierarchy, state, step_before, journals, journal_count);
+    fr_drift_correct(&state->drift, &state->order, &env->memory, &state->subtrees);
+    return result;
 }

@@ -4,6 +4,8 @@
 #define FR_STORES_HIERARCHY_PROPAGATION_H
 
 #include "stores/hierarchy/drift.h"
+#include "stores/hierarchy/entry_runs.h"
+#include "stores/hierarchy/order.h"
 #include "world/storage/sparse.h"
 
 /* Neighbouring rows in which the local value may have changed. */
