@@ -1,9 +1,5 @@
 #include "world/change/move.h"
 
-static uint32_t stores_watching(const fr_component *component, fr_change_kind kind) {
-    return component->watchers[kind] & ~(uint32_t)FR_USER_WATCHERS;
-}
-
 /* These three tell the stores that have those bits. */
 
 FR_INLINE bool plan_gain(const fr_world *world, uint32_t stores, const fr_type_change *change,
@@ -32,15 +28,15 @@ FR_INLINE void lose(const fr_world *world, uint32_t stores, const fr_type_change
 }
 
 bool fr_stores_plan_gain(const fr_world *world, const fr_type_change *change, size_t total) {
-    return plan_gain(world, stores_watching(change->component, FR_GAINED), change, total);
+    return plan_gain(world, fr_stores_watching(change->component, FR_GAINED), change, total);
 }
 
 void fr_stores_gain(const fr_world *world, const fr_type_change *change) {
-    gain(world, stores_watching(change->component, FR_GAINED), change);
+    gain(world, fr_stores_watching(change->component, FR_GAINED), change);
 }
 
 void fr_stores_lose(const fr_world *world, const fr_type_change *change) {
-    lose(world, stores_watching(change->component, FR_LOST), change);
+    lose(world, fr_stores_watching(change->component, FR_LOST), change);
 }
 
 void fr_stores_lose_row(const fr_world *world, fr_entity entity, const fr_archetype *archetype) {
@@ -53,7 +49,8 @@ void fr_stores_lose_row(const fr_world *world, fr_entity entity, const fr_archet
 }
 
 void fr_stores_after_removal(fr_world *world, const fr_type_change *change) {
-    for (uint32_t bits = stores_watching(change->component, FR_LOST); bits != 0; bits &= bits - 1) {
+    for (uint32_t bits = fr_stores_watching(change->component, FR_LOST); bits != 0;
+         bits &= bits - 1) {
         fr_store *store = fr_store_by_watcher(world, bits);
         if (store->type->after_removal != NULL) {
             store->type->after_removal(store, change);

@@ -92,11 +92,15 @@ void fr_edges_clear(fr_component_manager *manager);
 /* Raises unless this is a list of distinct, known types that one entity could have. */
 fr_result fr_values_check(const fr_value *values, size_t count);
 
-/* The stores that must hear that an entity gains or loses the type, on its way between an archetype
- * that has it and one that lacks it. */
+FR_INLINE uint32_t fr_stores_watching(const fr_component *component, fr_change_kind kind) {
+    return component->watchers[kind] & ~(uint32_t)FR_USER_WATCHERS;
+}
+
+/* Of those, the ones that must hear that an entity gains or loses the type, on its way between an
+ * archetype that has it and one that lacks it. */
 FR_INLINE uint32_t fr_stores_to_tell(const fr_component *component, fr_change_kind kind,
                                      const fr_archetype *with, const fr_archetype *without) {
-    const uint32_t stores = component->watchers[kind] & ~(uint32_t)FR_USER_WATCHERS;
+    const uint32_t stores = fr_stores_watching(component, kind);
     const fr_type_pair pair = component->pair;
     return (stores & pair.watcher) != 0 && fr_column_of(with, pair.first) != NULL &&
                    fr_column_of(without, pair.first) == NULL
