@@ -75,9 +75,7 @@ static void destroy_dependants(fr_store *store, fr_entity entity) {
             return;
         } else {
             const fr_entity leaf = fr_node_entity(hierarchy, id);
-            const uint32_t others = store->world->entity_stores & ~store->watcher;
-            fr_destroy_alone(store->world, leaf,
-                             store->watcher | fr_stores_among(store->world, others, leaf));
+            fr_destroy_alone(store->world, leaf, fr_stores_holding(store->world, leaf));
             id = node.parent;
         }
     }

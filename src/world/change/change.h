@@ -178,19 +178,14 @@ FR_INLINE void fr_destroy_end(fr_world *world, fr_free_mark before) {
     world->entities->freed.destroys--;
 }
 
-/* Of the stores that have those bits, the ones that destroying the entity concerns. */
-FR_INLINE uint32_t fr_stores_among(const fr_world *world, uint32_t bits, fr_entity entity) {
+/* The bits of the stores that destroying the entity concerns. */
+FR_INLINE uint32_t fr_stores_holding(const fr_world *world, fr_entity entity) {
     uint32_t holding = 0;
-    for (; bits != 0; bits &= bits - 1) {
+    for (uint32_t bits = world->entity_stores; bits != 0; bits &= bits - 1) {
         const fr_store *store = fr_store_by_watcher(world, bits);
         holding |= store->type->holds(store, entity) ? store->watcher : 0;
     }
     return holding;
-}
-
-/* The same of all. */
-FR_INLINE uint32_t fr_stores_holding(const fr_world *world, fr_entity entity) {
-    return fr_stores_among(world, world->entity_stores, entity);
 }
 
 /* ---- The general forms ---- */
