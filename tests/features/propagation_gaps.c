@@ -102,7 +102,7 @@ static void change_something(forest *f) {
 static void just_what_changed_is_computed_whichever_gaps_are_taken(fr_registry *r) {
     static forest f;
     begin(&f, r, 5);
-    for (uint32_t round = 0; round < 160 * test_scale(); round++) {
+    for (uint32_t round = 0; round < 300 * test_scale(); round++) {
         propagate_and_check(&f);
         for (uint32_t i = round % 10 == 0 ? 2 * TREES : TREES / 10; i > 0; i--) {
             change_something(&f);
