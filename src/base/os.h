@@ -54,6 +54,8 @@ void fr_mutex_unlock(fr_mutex *mutex);
 void fr_condition_init(fr_condition *condition);
 void fr_condition_destroy(fr_condition *condition);
 void fr_condition_wait(fr_condition *condition, fr_mutex *mutex);
+/* The same, but on Linux it also returns before the core would be taken away or powered down. */
+void fr_condition_wait_briefly(fr_condition *condition, fr_mutex *mutex);
 void fr_condition_signal(fr_condition *condition);
 
 /* The thread takes no signals but those that it causes itself. `*thread` must not move while

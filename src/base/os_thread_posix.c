@@ -47,6 +47,21 @@ void fr_condition_wait(fr_condition *condition, fr_mutex *mutex) {
     pthread_cond_wait(condition, mutex); /* NOLINT: the caller loops */
 }
 
+/* KVM keeps an idle guest's core for 200 us, and a timer may be 50 late. If the wall clock is set
+ * back meanwhile, this is merely a plain wait. */
+void fr_condition_wait_briefly(fr_condition *condition, fr_mutex *mutex) {
+#ifdef __linux__
+    struct timespec end;
+    clock_gettime(CLOCK_REALTIME, &end);
+    end.tv_nsec += 90000;
+    end.tv_sec += end.tv_nsec / 1000000000;
+    end.tv_nsec %= 1000000000;
+    pthread_cond_timedwait(condition, mutex, &end); /* NOLINT: the caller loops */
+#else
+    fr_condition_wait(condition, mutex);
+#endif
+}
+
 void fr_condition_signal(fr_condition *condition) {
     pthread_cond_signal(condition);
 }

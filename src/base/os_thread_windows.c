@@ -49,6 +49,11 @@ void fr_condition_wait(fr_condition *condition, fr_mutex *mutex) {
     SleepConditionVariableSRW((CONDITION_VARIABLE *)condition, (SRWLOCK *)mutex, INFINITE, 0);
 }
 
+/* Its timeouts are in milliseconds, which is too long to be of use. */
+void fr_condition_wait_briefly(fr_condition *condition, fr_mutex *mutex) {
+    fr_condition_wait(condition, mutex);
+}
+
 void fr_condition_signal(fr_condition *condition) {
     WakeConditionVariable((CONDITION_VARIABLE *)condition);
 }

@@ -3,7 +3,7 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
     return()
 endif()
 
-set(topics first_load quota resize stderr workers)
+set(topics first_load light_sleep quota resize stderr workers)
 # The sanitizers do not follow a switch of stacks.
 if(NOT FREYR_SANITIZE)
     list(APPEND topics fibers)
@@ -16,6 +16,8 @@ foreach(topic IN LISTS topics)
     target_compile_definitions(test_os_${topic} PRIVATE _GNU_SOURCE
         $<TARGET_PROPERTY:freyr,COMPILE_DEFINITIONS>)
 endforeach()
+target_link_options(test_os_light_sleep PRIVATE
+    LINKER:--wrap=pthread_cond_wait,--wrap=pthread_cond_timedwait,--wrap=fr_os_now)
 target_link_options(test_os_resize PRIVATE LINKER:--wrap=mremap)
 target_link_options(test_os_workers PRIVATE LINKER:--wrap=pthread_cond_wait)
 

@@ -1,8 +1,14 @@
 #include "runtime/pool/worker.h"
 
+#include "base/bytes.h"
+
 /* About what falling asleep and being woken would cost. */
 #define SPIN_NANOSECONDS ((uint64_t)(FR_STRESS ? 2000 : 50000))
 #define SPINS_PER_YIELD 64
+/* In nanoseconds. A longer sleep is taken for the wait between two frames. */
+#define LONGEST_LIGHT_SLEEP ((uint64_t)4000000)
+/* Light sleep for this many times as long costs about as much as being awake did. */
+#define LIGHT_SLEEP_PER_WAKING 12U
 
 CK_RING_PROTOTYPE(task, fr_task)
 
@@ -27,6 +33,8 @@ void fr_worker_init(fr_worker *worker, fr_pool_shared *pool, uint32_t index) {
     worker->pool = pool;
     worker->index = index;
     worker->random = index;
+    worker->light_sleep = 0;
+    worker->woke_at = 0;
 }
 
 void fr_worker_destroy(fr_worker *worker) {
@@ -94,20 +102,46 @@ static bool spin(const fr_worker *worker, unsigned seen) {
     }
 }
 
+/* A core that has been idle for some hundreds of microseconds may run at two thirds of its speed
+ * for a while. So a thread that expects more work soon sleeps lightly, in brief waits. Only a
+ * waker ends its sleep, as a job may be too small to repay this thread. */
+static void sleep_until_woken(fr_worker *worker, uint64_t light_until) {
+    while (atomic_load(&worker->asleep)) {
+        if (fr_os_now() < light_until) {
+            fr_condition_wait_briefly(&worker->woken, &worker->lock);
+        } else {
+            fr_condition_wait(&worker->woken, &worker->lock);
+        }
+    }
+}
+
+/* Light sleep covers the pauses within recent frames, and dies away where there are none. */
+static uint64_t next_light_sleep(uint64_t light_sleep, uint64_t slept) {
+    if (slept < LONGEST_LIGHT_SLEEP) {
+        return fr_max64(light_sleep, fr_min64(2 * slept, LONGEST_LIGHT_SLEEP));
+    }
+    return light_sleep > SPIN_NANOSECONDS ? light_sleep / 4 * 3 : 0;
+}
+
 /* All sequentially consistent: the sleeper writes `asleep` and reads the news, the waker writes the
  * news and reads `asleep`, so at least one of them sees the other. */
 void fr_worker_idle(fr_worker *worker, unsigned seen) {
     if (spin(worker, seen)) {
         return;
     }
+    const uint64_t began = fr_os_now();
+    const uint64_t light_until =
+        began + fr_min64(worker->light_sleep, (began - worker->woke_at) * LIGHT_SLEEP_PER_WAKING);
     fr_mutex_lock(&worker->lock);
     atomic_store(&worker->asleep, true);
     while (!has_news(worker, seen)) {
-        fr_condition_wait(&worker->woken, &worker->lock);
+        sleep_until_woken(worker, light_until);
         atomic_store(&worker->asleep, true);
     }
     atomic_store(&worker->asleep, false);
     fr_mutex_unlock(&worker->lock);
+    worker->woke_at = fr_os_now();
+    worker->light_sleep = next_light_sleep(worker->light_sleep, worker->woke_at - began);
 }
 
 /* Whoever clears `asleep` does the waking, and others need not. */

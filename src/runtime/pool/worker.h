@@ -25,6 +25,8 @@ typedef struct fr_worker {
     _Alignas(FR_CACHE_LINE) fr_pool_shared *pool;
     uint32_t index;
     uint32_t random;
+    uint64_t light_sleep; /* in nanoseconds: how long its next sleep may be light */
+    uint64_t woke_at;
 } fr_worker;
 
 void fr_worker_init(fr_worker *worker, fr_pool_shared *pool, uint32_t index);
