@@ -65,6 +65,12 @@ void os_sleep(double seconds) {
     }
 }
 
+void os_keep_busy(double seconds) {
+    const double end = os_seconds() + seconds;
+    while (os_seconds() < end) {
+    }
+}
+
 void os_await_quiet(void) {
     /* Longer than a scheduler tick, which is when a running thread's time is counted. */
     const double slice = 0.005;

@@ -21,6 +21,7 @@ double os_seconds(void);
 /* The processor time of all the process's threads. */
 double os_cpu_seconds(void);
 void os_sleep(double seconds);
+void os_keep_busy(double seconds);
 
 /* Sleeps until no other thread of the process is running, or for a quarter of a second at most. */
 void os_await_quiet(void);

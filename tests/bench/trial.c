@@ -133,6 +133,8 @@ static double take_turn(entrant *player, const trial *test) {
     /* The workers of whoever went before may still be spinning. */
     if (test->setup.threads > 1 && player->timed) {
         os_await_quiet();
+        /* This core is slow after that sleep, and slower if the last contestant left it idle. */
+        os_keep_busy(0.003);
     }
     time_calls(player, test->plan.warmup);
     if (test->how == METHOD_STEADY || !player->timed) {
@@ -167,8 +169,8 @@ static void enter(contest *match, const lineup *players) {
                "Freyr and the flat arrays must take part in everything");
 }
 
-/* A balanced Latin square (0, 1, n - 1, 2, ..., plus the turn), mirrored every other time: each
- * entrant follows each of the others equally often. */
+/* A balanced Latin square (0, 1, n - 1, 2, ..., plus the turn), mirrored every other time:
+ * within the turns, each entrant follows each of the others equally often. */
 static entrant *in_order(contest *match, size_t turn, size_t place) {
     const size_t offset = place % 2 == 1 ? (place + 1) / 2 : match->count - place / 2;
     const size_t index = (turn + offset) % match->count;
