@@ -9,6 +9,9 @@
 typedef struct fr_node_set {
     FR_ARRAY_OF(uint64_t) words;
     FR_ARRAY_OF(uint64_t) summary;
+    /* Outside these words the summary is 0, so a small set of large numbers is quick too. */
+    uint32_t summary_begin;
+    uint32_t summary_end;
 } fr_node_set;
 
 /* These three are for a number that has room. */
@@ -19,7 +22,11 @@ static inline bool fr_node_set_has(const fr_node_set *set, uint32_t number) {
 
 static inline void fr_node_set_add(fr_node_set *set, uint32_t number) {
     if (set->words.items[number / 64] == 0) {
-        set->summary.items[number / 4096] |= (uint64_t)1 << number / 64 % 64;
+        const uint32_t group = number / 4096;
+        set->summary.items[group] |= (uint64_t)1 << number / 64 % 64;
+        set->summary_begin =
+            set->summary_end != 0 ? (uint32_t)fr_min(set->summary_begin, group) : group;
+        set->summary_end = (uint32_t)fr_max(set->summary_end, group + 1);
     }
     set->words.items[number / 64] |= (uint64_t)1 << number % 64;
 }
