@@ -175,20 +175,18 @@ void fr_query_end(fr_view *view) {
     }
 }
 
-/* Starts a view for a call that only wants handles, and so uses up no changes. */
-static fr_result peek(fr_call *call, const fr_query *query, fr_view *view) {
+/* For a call that only wants handles, and so uses up no changes. */
+static fr_result peek(fr_call *call, const fr_query *query, fr_look *look) {
     if (fr_call_is_checked(call)) {
         fr_checker_use_query(call->registry->checker, call->scope, query);
     }
-    fr_look look = {0};
     if (filters(query)) {
         if (fr_scope_is_async(call->scope)) {
             return fr_check_nested_query(call->scope, query, FR_USE_FILTER);
         }
         fr_call_require(call, FR_FINISH_PASSES);
-        look = fr_query_peek(query, call->scope->caller.reader);
+        *look = fr_query_peek(query, call->scope->caller.reader);
     }
-    start_view(call, view, query, look);
     return FR_OK;
 }
 
@@ -214,14 +212,26 @@ static size_t collect(fr_view view, fr_entity *entities, size_t capacity, size_t
     return count;
 }
 
+/* Unless `enough` is SIZE_MAX, the capacity is 1. */
 static size_t list(const fr_query *query, fr_entity *entities, size_t capacity, size_t enough,
                    const char *name) {
     fr_call call;
-    fr_view view = {0};
-    return fr_call_begin_query(&call, query, FR_ASYNC_CALL, name) &&
-                   fr_call_end(&call, peek(&call, query, &view)) == FR_OK
-               ? collect(view, entities, capacity, enough)
-               : 0;
+    fr_look look = {0};
+    if (!fr_call_begin_query(&call, query, FR_ASYNC_CALL, name) ||
+        fr_call_end(&call, peek(&call, query, &look)) != FR_OK) {
+        return 0;
+    }
+    if (enough != SIZE_MAX &&
+        (query->uses & (FR_USE_PRESENCE | FR_USE_FILTER)) == FR_USE_PRESENCE) {
+        fr_queries_refresh(query->cache);
+        fr_query_refresh(query);
+        if (fr_holders_probe(query, enough, entities)) {
+            return enough;
+        }
+    }
+    fr_view view;
+    start_view(&call, &view, query, look);
+    return collect(view, entities, capacity, enough);
 }
 
 size_t fr_query_count(const fr_query *query) {
@@ -243,7 +253,9 @@ size_t fr_query_entities(const fr_query *query, fr_entity *entities, size_t capa
     return list(query, entities, capacity, SIZE_MAX, __func__);
 }
 
-static fr_result record_destroys(const fr_call *call, fr_view view) {
+static fr_result record_destroys(const fr_call *call, const fr_query *query, fr_look look) {
+    fr_view view;
+    start_view(call, &view, query, look);
     fr_recorder *recorder = &call->registry->recorder;
     const size_t count = collect(view, NULL, 0, SIZE_MAX);
     fr_entity *listed = count > 0 ? fr_record_destroys(recorder, call->scope, count) : NULL;
@@ -262,9 +274,9 @@ fr_result fr_query_destroy_all(fr_query *query) {
     }
     const bool immediate = !fr_scope_records(call.scope);
     fr_call_require(&call, immediate ? FR_SYNC_IF_DUE : 0);
-    fr_view view = {0};
-    fr_result result = peek(&call, query, &view);
-    result = result != FR_OK ? result : record_destroys(&call, view);
+    fr_look look = {0};
+    fr_result result = peek(&call, query, &look);
+    result = result != FR_OK ? result : record_destroys(&call, query, look);
     if (fr_call_is_checked(&call) && result == FR_OK) {
         fr_checker_request(call.registry->checker, call.scope,
                            &(fr_request){.type = &fr_destroy_command}, true);

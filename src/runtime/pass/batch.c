@@ -141,7 +141,7 @@ bool fr_batch_plan(fr_batch *batch, const fr_pass *first, uint32_t count,
     for (uint32_t i = 0; i < count; i++, pass = pass->next) {
         batch->alike = batch->alike && fr_passes_are_alike(first, pass);
         fr_batch_pass *member = &batch->passes[i];
-        fr_query_prepare(pass->query);
+        fr_pass_prepare_early(pass);
         laid_out = laid_out && member->query == pass->query &&
                    member->relistings == pass->query->relistings;
         member->pass = pass;

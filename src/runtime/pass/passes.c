@@ -168,7 +168,7 @@ static size_t count_load(const fr_pass *pass) {
         return pass->list_count;
     }
     fr_queries_refresh(query->cache);
-    fr_query_prepare(query);
+    fr_pass_prepare_early(pass);
     return fr_query_load(query, fr_matches_rows(query));
 }
 
@@ -240,6 +240,16 @@ void fr_passes_before_look(fr_passes *passes, const fr_query *query, uint64_t re
         fr_look_searches(query, owed)) {
         fr_passes_run_all(passes);
     }
+}
+
+static bool filters_unfinished_writes(const fr_passes *passes, const fr_query *query) {
+    for (const fr_access *access = query->access; access->type != 0; access++) {
+        if ((access->uses & FR_USE_FILTER) != 0 &&
+            fr_passes_conflict_at(passes, access->index, FR_USAGE_COLUMN, false)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* A pass over a list uses no changes up. */
@@ -319,6 +329,7 @@ static fr_result queue(fr_passes *passes, const fr_scope *scope, fr_query *query
         if (looked != FR_OK) {
             return looked;
         }
+        pass->awaits_writes = filters_unfinished_writes(passes, query);
     }
     pass->list = list;
     pass->list_count = list_count;

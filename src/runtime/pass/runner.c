@@ -162,7 +162,7 @@ size_t fr_runner_run_whole(fr_runner *runner, const fr_pass *pass) {
         fr_runner_run_listed(runner, pass, 0, SIZE_MAX);
         return pass->list_count;
     }
-    fr_query_prepare(query);
+    fr_query_prepare(query, pass->look.since);
     fr_runner_take_pass(runner, pass);
     if (FR_UNLIKELY(!fr_runner_is_plain(runner, pass))) {
         return run_all_selected(runner, pass);

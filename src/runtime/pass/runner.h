@@ -23,7 +23,14 @@ typedef struct fr_pass {
     fr_float_mode float_mode;
     const fr_entity *list; /* NULL unless it visits only these */
     size_t list_count;
+    bool awaits_writes; /* set if it has change filters: whether an earlier pass may add changes */
 } fr_pass;
+
+/* fr_query_prepare, for when earlier passes may not have run. */
+static inline void fr_pass_prepare_early(const fr_pass *pass) {
+    fr_query_prepare(pass->query,
+                     pass->look.since != 0 && !pass->awaits_writes ? pass->look.since : 0);
+}
 
 static inline bool fr_pass_is_serial(const fr_pass *pass) {
     return (pass->query->uses & FR_USE_WRITE_RESOURCE) != 0;

@@ -7,7 +7,7 @@
 
 /* Puts the view before the first of its iteration. The cache must have been refreshed. */
 FR_INLINE void fr_view_start(fr_view *view, const fr_query *query, fr_look look) {
-    fr_query_prepare(query);
+    fr_query_prepare(query, look.since);
     /* Member by member, as gcc would clear it with an instruction that is slow to start. */
     view->registry = query->env->registry;
     view->entities = NULL;

@@ -1,12 +1,5 @@
 #include "world/query/presence.h"
 
-#include "base/sort.h"
-
-/* Listing a holder costs about as much as testing this many rows. */
-#define ROWS_PER_HOLDER (FR_STRESS ? 2U : 32U)
-/* A list of exclusions spares only the tests, and a run that stops early needs few of those. */
-#define ROWS_PER_EXCLUSION (FR_STRESS ? 3U : 128U)
-
 /* ---- Clauses ---- */
 
 static void add_clause(const fr_query *query, fr_presence *presence, uint32_t first, uint32_t end) {
@@ -117,28 +110,7 @@ uint64_t fr_presence_test(const fr_presence *presence, uint32_t clauses, const f
     return passing;
 }
 
-/* ---- Going by the holders ---- */
-
-static size_t count_holders(const fr_clause *clause) {
-    size_t count = 0;
-    for (uint32_t k = 0; k < clause->count; k++) {
-        count += clause->types[k]->set.count;
-    }
-    return count;
-}
-
-/* The one with the fewest holders of those that require a type, or NULL. */
-static const fr_clause *rarest_clause(const fr_presence *presence, bool may_be_mixed) {
-    const fr_clause *rarest = NULL;
-    for (uint32_t i = 0; i < presence->clause_count; i++) {
-        const fr_clause *clause = &presence->clauses[i];
-        if (!clause->negated && (may_be_mixed || !clause->mixed) &&
-            (rarest == NULL || count_holders(clause) < count_holders(rarest))) {
-            rarest = clause;
-        }
-    }
-    return rarest;
-}
+/* ---- Entities without a row ---- */
 
 static uint32_t next_holder(const fr_clause *clause, uint32_t index) {
     uint32_t next = FR_NO_INDEX;
@@ -160,113 +132,4 @@ fr_entity fr_presence_next_bare(const fr_query *query, uint32_t index, uint32_t 
         }
     }
     return FR_NO_ENTITY;
-}
-
-/* The list has room for twice the clause's holders. If that is negated, they all fail. */
-static void list_rows(const fr_query *query, const fr_clause *source, uint32_t *places) {
-    fr_presence *presence = query->presence;
-    const fr_component_manager *components = query->components;
-    for (uint32_t i = 0; i < query->match_count; i++) {
-        places[fr_match_at(query, i)->archetype->id] = i;
-    }
-    const bool tests = !source->negated && presence->clause_count > 1;
-    uint64_t last = 0;
-    bool sorted = true;
-    for (uint32_t index = 0; (index = next_holder(source, index)) != FR_NO_INDEX; index++) {
-        const uint32_t location = fr_record_location(fr_record_at(components->entities, index));
-        const fr_block *block = fr_block_at(&components->blocks, location);
-        const fr_archetype *archetype = block->archetype;
-        const uint32_t place = fr_location_has_row(location) ? places[archetype->id] : UINT32_MAX;
-        if (place < query->match_count && fr_match_at(query, place)->archetype == archetype &&
-            (!tests || fr_presence_test(presence, fr_presence_open_clauses(presence, archetype),
-                                        &(fr_entity){index}, 1) != 0)) {
-            const uint64_t key =
-                fr_row_key(query, fr_match_at(query, place), fr_position_in(block, location));
-            presence->rows.items[presence->rows.count++] = key;
-            sorted = sorted && key >= last;
-            last = key;
-        }
-    }
-    if (!sorted) {
-        fr_sort_u64(presence->rows.items, presence->rows.count);
-    }
-}
-
-/* Those of the archetypes that meet the clause with that bit. */
-static size_t count_rows_meeting(const fr_query *query, uint32_t clause) {
-    size_t rows = 0;
-    for (uint32_t i = 0; clause != 0 && i < query->match_count; i++) {
-        const fr_archetype *archetype = fr_match_at(query, i)->archetype;
-        rows += (fr_presence_open_clauses(query->presence, archetype) & clause) == 0
-                    ? archetype->count
-                    : 0;
-    }
-    return rows;
-}
-
-/* Makes a list, if one would pay and there is memory. The query's archetypes have `rows`. */
-static void choose_list(const fr_query *query, size_t rows, fr_archetype_places *places) {
-    fr_presence *presence = query->presence;
-    fr_memory *memory = &query->env->memory;
-    const fr_clause excluded = {presence->types, presence->type_count, true, false};
-    const fr_clause *source = presence->requires_any ? rarest_clause(presence, false) : &excluded;
-    source = source != NULL ? source : rarest_clause(presence, true);
-    const size_t holders = count_holders(source);
-    presence->rows.count = 0;
-    presence->load = rows;
-    if (holders > rows / (source->negated ? ROWS_PER_EXCLUSION : ROWS_PER_HOLDER) ||
-        !FR_RESERVE(memory, &presence->rows, 2 * holders) ||
-        !FR_EXTEND(memory, places, query->components->archetypes.count)) {
-        presence->lists = FR_LISTS_NONE;
-        FR_RELEASE_ARRAY(memory, &presence->rows);
-        return;
-    }
-    presence->lists = source->negated ? FR_LISTS_FAILING : FR_LISTS_PASSING;
-    presence->listed_if_open = source->mixed ? 1U << (source - presence->clauses) : 0;
-    list_rows(query, source, places->items);
-    if (!source->negated) {
-        presence->load = presence->rows.count + count_rows_meeting(query, presence->listed_if_open);
-    }
-}
-
-static void survey(const fr_query *query, fr_archetype_places *places) {
-    fr_presence *presence = query->presence;
-    const size_t rows = fr_matches_rows(query);
-    choose_list(query, rows, places);
-    const bool may_have_bare =
-        presence->bare_match != NULL && rows < query->components->entities->count;
-    presence->bare_source = may_have_bare ? rarest_clause(presence, true) : NULL;
-    /* The search takes time for all holders, where a filter may have to look at few. */
-    if (presence->bare_source != NULL &&
-        ((query->uses & FR_USE_FILTER) != 0 ||
-         fr_presence_next_bare(query, 0, FR_NO_INDEX) != FR_NO_ENTITY)) {
-        presence->load += count_holders(presence->bare_source);
-    } else {
-        presence->bare_source = NULL;
-    }
-}
-
-/* Never 0. Each part only goes up; a restore may change rows without changing their number. */
-static uint64_t world_version(const fr_query *query) {
-    const fr_presence *presence = query->presence;
-    uint64_t version =
-        1 + query->relistings + query->components->version + query->components->reset_at;
-    for (uint32_t i = 0; i < presence->type_count; i++) {
-        version += presence->types[i]->set.version;
-    }
-    return version;
-}
-
-void fr_presence_refresh(const fr_query *query, fr_mutex *lock, fr_archetype_places *places) {
-    _Atomic uint64_t *known = &query->presence->version;
-    const uint64_t version = world_version(query);
-    if (atomic_load_explicit(known, memory_order_acquire) == version) {
-        return;
-    }
-    fr_mutex_lock(lock);
-    if (atomic_load_explicit(known, memory_order_relaxed) != version) {
-        survey(query, places);
-        atomic_store_explicit(known, version, memory_order_release);
-    }
-    fr_mutex_unlock(lock);
 }

@@ -4,7 +4,7 @@
  * Where few entities have a type that the query needs, the rows that pass are found from those
  * holders and kept in a sorted list. Where it only excludes types, and few have those, the list has
  * the rows that fail. Both only save time: without a list every row is tested, and the views are
- * the same. */
+ * the same. See holders.h for when one is made. */
 #ifndef FR_WORLD_QUERY_PRESENCE_H
 #define FR_WORLD_QUERY_PRESENCE_H
 
@@ -21,6 +21,7 @@ typedef struct fr_clause {
 
 typedef enum fr_row_list {
     FR_LISTS_NONE,
+    FR_LISTS_NONE_YET, /* one may be made while other threads iterate */
     FR_LISTS_PASSING,
     FR_LISTS_FAILING
 } fr_row_list;
@@ -33,10 +34,11 @@ typedef struct fr_presence {
 
     /* What was found out about the world at `version`: */
     _Atomic uint64_t version;
+    _Atomic uint64_t probed; /* the last version at which the first rows were tested unlisted */
     const fr_clause
         *bare_source; /* its holders include all bare matches; NULL only if there are none */
     size_t load;      /* how many entities an iteration has to look at */
-    fr_row_list lists;
+    _Atomic fr_row_list lists;
     /* For a list of passing rows: the bit of the clause whose holders it has, if that is mixed. The
      * list says nothing of an archetype that meets the clause. */
     uint32_t listed_if_open;
@@ -79,10 +81,11 @@ void fr_presence_trim(const fr_query *query);
 
 /* The rest is for a query that has a presence. */
 
-/* Precedes a use of what is known about the world. The matches must be up to date. Any of the
- * registry's threads may call it, as the structure is fixed while more than one can. The lock also
- * guards `places`. */
-void fr_presence_refresh(const fr_query *query, fr_mutex *lock, fr_archetype_places *places);
+/* Acquire: a list is complete before this says that there is one. */
+FR_INLINE fr_row_list fr_presence_lists(const fr_presence *presence) {
+    return atomic_load_explicit(&presence->lists, memory_order_acquire);
+}
+
 /* A bit for each clause that the archetype leaves open. */
 uint32_t fr_presence_open_clauses(const fr_presence *presence, const fr_archetype *archetype);
 /* A bit for each of at most 64 entities that satisfies those clauses. */

@@ -7,7 +7,7 @@
 #ifndef FR_WORLD_QUERY_QUERIES_H
 #define FR_WORLD_QUERY_QUERIES_H
 
-#include "world/query/presence.h"
+#include "world/query/holders.h"
 #include "world/query/readings.h"
 
 #define FR_MATCH_HINTS 4U
@@ -94,11 +94,12 @@ FR_INLINE void fr_query_refresh(const fr_query *query) {
     }
 }
 
-/* Precedes a run of it: also brings up to date what it knows of sparse types. */
-FR_INLINE void fr_query_prepare(const fr_query *query) {
+/* Precedes a run of it: also brings up to date what it knows of sparse types. `since` is 0, or the
+ * run takes only what has been written by now, and after that tick. */
+FR_INLINE void fr_query_prepare(const fr_query *query, uint64_t since) {
     fr_query_refresh(query);
     if (FR_UNLIKELY((query->uses & FR_USE_PRESENCE) != 0)) {
-        fr_presence_refresh(query, &query->cache->lock, &query->cache->places);
+        fr_holders_refresh(query, since, &query->cache->lock, &query->cache->places);
     }
 }
 

@@ -11,8 +11,8 @@ void fr_selection_start(fr_selection *selection, const fr_view *view) {
     selection->query = query;
     selection->presence = (query->uses & FR_USE_PRESENCE) != 0 ? query->presence : NULL;
     selection->listed = false;
-    selection->excludes =
-        selection->presence != NULL && selection->presence->lists == FR_LISTS_FAILING;
+    selection->lists =
+        selection->presence != NULL ? fr_presence_lists(selection->presence) : FR_LISTS_NONE;
     selection->clauses = 0;
     selection->scan = (fr_holder_scan){.window = FIRST_WINDOW, .cursor = SIZE_MAX};
     const fr_look look = fr_view_look(view);
@@ -36,7 +36,7 @@ void fr_selection_enter(fr_selection *selection, const fr_match *match) {
     if (presence != NULL) {
         const uint32_t open = fr_presence_open_clauses(presence, match->archetype);
         selection->listed =
-            presence->lists == FR_LISTS_PASSING && (presence->listed_if_open & ~open) == 0;
+            selection->lists == FR_LISTS_PASSING && (presence->listed_if_open & ~open) == 0;
         selection->first_key = fr_row_key(selection->query, match, 0);
         selection->clauses = selection->listed ? 0 : open;
         selection->scan.tested_begin = 0;
@@ -58,7 +58,7 @@ void fr_selection_enter(fr_selection *selection, const fr_match *match) {
 void fr_selection_resume(fr_selection *selection, const fr_holder_scan *scan, uint32_t position) {
     const size_t cursor = scan->cursor;
     selection->scan = *scan;
-    if (cursor - 1 >= selection->presence->rows.count ||
+    if (selection->lists == FR_LISTS_NONE_YET || cursor - 1 >= selection->presence->rows.count ||
         selection->presence->rows.items[cursor - 1] >= selection->first_key + position) {
         selection->scan.cursor = cursor == 0 ? 0 : SIZE_MAX;
     }
@@ -120,7 +120,7 @@ static FR_NOINLINE void test_rows(fr_selection *selection, uint32_t position, ui
 /* The first position up to `end` whose row is present, or absent; or else `end`. */
 FR_INLINE uint32_t seek_tested(fr_selection *selection, uint32_t position, uint32_t end,
                                bool present) {
-    if (FR_UNLIKELY(selection->excludes)) {
+    if (FR_UNLIKELY(selection->lists == FR_LISTS_FAILING)) {
         return seek_excluding(selection, position, end, present);
     }
     while (position < end) {

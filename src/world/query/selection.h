@@ -21,8 +21,8 @@ typedef struct fr_selection {
     const fr_owed *owed; /* NULL if nothing is */
 
     /* With a list of rows: */
-    bool listed;        /* of those that pass, and it covers the present archetype */
-    bool excludes;      /* of those that fail; `clauses` then says that some may */
+    fr_row_list lists;  /* at the start; if of those that fail, `clauses` says that some may */
+    bool listed;        /* it is of those that pass, and covers the present archetype */
     uint64_t first_key; /* of the archetype */
 
     uint32_t clauses; /* without one: those that the archetype leaves open */

@@ -9,6 +9,8 @@
 #define VISIT_COST (FR_STRESS ? 1U : 4U)
 #define FIRST_STEPS (FR_STRESS ? 1U : 16U)
 #define FIND_COST (FR_STRESS ? 2U : 64U)
+/* In tests of one row: what it costs to pass over a block, in the estimate and again in the run. */
+#define BLOCK_COST (FR_STRESS ? 0U : 4U)
 
 /* ---- Counting rows ---- */
 
@@ -115,4 +117,41 @@ const fr_match *fr_matches_skip_unchanged(const fr_query *query, const fr_match 
         *before += match->archetype->count;
     }
     return match;
+}
+
+/* ---- Estimating ---- */
+
+static bool is_stamped(const fr_query *query, const fr_archetype *archetype, fr_span block,
+                       uint64_t since) {
+    bool stamped = fr_stamp_read(fr_stamp_of(block.row, archetype->columns)) > since;
+    for (const fr_access *access = query->access; !stamped && access->type != 0; access++) {
+        if ((access->uses & FR_USE_FILTER) != 0) {
+            const fr_column *column = fr_column_of(archetype, access->type);
+            const fr_blocks *blocks = &query->components->blocks;
+            const fr_stamp *stamp =
+                column != NULL
+                    ? fr_stamp_of(block.row, column)
+                    : &fr_block_at(blocks, fr_location_at(archetype, block.position))->sparse_stamp;
+            stamped = fr_stamp_read(stamp) > since;
+        }
+    }
+    return stamped;
+}
+
+bool fr_matches_few_written(const fr_query *query, uint64_t since, size_t most) {
+    size_t cost = 0;
+    for (uint32_t i = 0; i < query->match_count && cost <= most; i++) {
+        const fr_archetype *archetype = fr_match_at(query, i)->archetype;
+        const bool changed = fr_archetype_changed(query->components, archetype->id, since);
+        FR_EACH_SPAN (span, archetype, 0, changed ? archetype->count : 0) {
+            const uint32_t end =
+                fr_chunk_changed(archetype, span.row.chunk, since) ? span.count : 0;
+            for (uint32_t done = 0; done < end && cost <= most; done += FR_BLOCK_ROWS) {
+                const fr_span block = {
+                    {span.row.chunk, done}, span.position + done, fr_rows_in_block(0, end - done)};
+                cost += is_stamped(query, archetype, block, since) ? block.count : BLOCK_COST;
+            }
+        }
+    }
+    return cost <= most;
 }

@@ -11,4 +11,8 @@
 const fr_match *fr_matches_skip_unchanged(const fr_query *query, const fr_match *match,
                                           uint64_t since, size_t *before);
 
+/* Whether so little was written after that tick that the query's filters find it at the cost of
+ * testing `most` rows. For any of the registry's threads. */
+bool fr_matches_few_written(const fr_query *query, uint64_t since, size_t most);
+
 #endif

@@ -9,6 +9,25 @@ uint32_t fr_sparse_first_from_word(const fr_component *component, size_t word) {
                                   FR_NO_INDEX);
 }
 
+/* It takes a word's bits three at a time, as a branch for each would often be mispredicted. */
+size_t fr_sparse_list(const fr_component *component, uint64_t *indices) {
+    const fr_sparse_set *set = &component->set;
+    const uint64_t *words = set->words.items;
+    size_t count = 0;
+    for (size_t group = 0; group < set->summary.count; group++) {
+        for (uint64_t filled = set->summary.items[group]; filled != 0; filled &= filled - 1) {
+            const size_t word = group * 64 + fr_lowest_bit(filled);
+            for (uint64_t bits = words[word]; bits != 0;) {
+                for (int i = 0; i < 3; i++, bits &= bits - 1) {
+                    indices[count] = word * 64 + fr_lowest_bit(bits | fr_index_bit(63));
+                    count += bits != 0;
+                }
+            }
+        }
+    }
+    return count;
+}
+
 size_t fr_sparse_count_page(const fr_component *component, uint32_t page) {
     const fr_sparse_set *set = &component->set;
     const size_t first = (size_t)page * FR_SPARSE_PAGE;

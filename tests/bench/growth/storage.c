@@ -217,6 +217,31 @@ static void build_sparse_values(lab *self) {
     }
 }
 
+static void build_scattered_values(lab *self) {
+    make_sparse(self, FR_ID(Sprite));
+    build_entities(self);
+    for (size_t i = 0; i < self->size; i += 50) {
+        FR_ADD(self->registry, self->handles[i], Sprite, {0});
+    }
+}
+
+/* These two follow a change of structure, which outdates what a query knows of the holders. */
+
+static void create_and_filter_sparse(lab *self) {
+    size_t rows = 0;
+    create_and_destroy(self);
+    FR_GET_MUT(self->registry, self->handles[self->size / 2], Sprite);
+    fr_query_each(FR_QUERY(self->registry, FR_READ(Position), FR_CHANGED(Sprite)), count_rows,
+                  &rows);
+    os_require(rows == 1 || rows == self->size / 50, "a change filter passed the wrong rows");
+}
+
+static void create_and_find_holder(lab *self) {
+    create_and_destroy(self);
+    os_require(fr_query_first(FR_QUERY(self->registry, FR_WITH(Sprite))) == self->handles[0],
+               "a query missed its first entity");
+}
+
 static void visit_marked(lab *self) {
     size_t rows = 0;
     fr_query_each(FR_QUERY(self->registry, FR_READ(Position), FR_WITH(Marked)), count_rows, &rows);
@@ -280,6 +305,10 @@ const subject storage_subjects[] = {
 
     {"sparse values", 100000, build_sparse_values, LINEAR_MEMORY, .chores = {
         {"filter one change", change_sparse_and_filter, FLAT}}},
+
+    {"sparse on 2%", 100000, build_scattered_values, LINEAR_MEMORY, .chores = {
+        {"create, filter one change", create_and_filter_sparse, FLAT},
+        {"create, find the first", create_and_find_holder, FLAT}}},
 
     {"sparse types", 5, build_sparse_types, FLAT_MEMORY, .backdrop = 200000, .chores = {
         {"create and destroy one", create_and_destroy, FLAT},
