@@ -1,7 +1,6 @@
 /* The structural calls. A change is checked, and then recorded or made. Those that are made for
  * each entity first try to make it at once: see world/change/change.h. */
 #include "registry/submit.h"
-#include "stores/hierarchy/link_commands.h"
 #include "stores/hierarchy/parents.h"
 #include "world/change/change.h"
 #include "world/change/command_types.h"
@@ -24,17 +23,17 @@ FR_INLINE bool is_at_rest(const fr_registry *registry) {
            !fr_sync_is_due(&registry->world);
 }
 
+FR_INLINE fr_entity create_now(fr_registry *registry, const fr_value *values, size_t count) {
+    fr_entity made = fr_try_create(&registry->world, FR_NO_ENTITY, values, count);
+    made = FR_LIKELY(made != FR_NO_ENTITY)
+               ? made
+               : fr_parents_try_create(&registry->hierarchy, FR_NO_ENTITY, values, count);
+    return FR_LIKELY(made != FR_NO_ENTITY) ? made : fr_submit_create(registry, values, count);
+}
+
 fr_entity fr_entity_create(fr_registry *registry, const fr_value *values, size_t value_count) {
-    fr_entity made = FR_NO_ENTITY;
-    if (is_at_rest(registry) && values != NULL) {
-        made = fr_try_create(&registry->world, values, value_count);
-        made = FR_LIKELY(made != FR_NO_ENTITY)
-                   ? made
-                   : fr_parents_try_create(&registry->hierarchy, values, value_count);
-    }
-    return FR_LIKELY(made != FR_NO_ENTITY) ? made
-                                           : fr_submit_creation(registry, &fr_create_command,
-                                                                FR_NO_ENTITY, values, value_count);
+    return is_at_rest(registry) && values != NULL ? create_now(registry, values, value_count)
+                                                  : fr_submit_create(registry, values, value_count);
 }
 
 /* The entity is alive at once, as any other is. Its claim cannot be undone, and so comes last. */
@@ -177,19 +176,9 @@ fr_result fr_resource_remove(fr_registry *registry, fr_type type) {
 }
 
 fr_result fr_entity_set_parent(fr_registry *registry, fr_entity child, fr_entity parent) {
-    if (is_at_rest(registry) && fr_parents_try_set(&registry->hierarchy, child, parent)) {
-        return FR_OK;
-    }
-    fr_call call;
-    if (!fr_call_begin(&call, registry, FR_ASYNC_CALL, __func__)) {
-        return fr_last_error();
-    }
-    const bool joins =
-        fr_scope_records(call.scope) &&
-        fr_location_of(&registry->entities, fr_unmarked(&registry->world, parent)) >= FR_SLOT_BARE;
-    const fr_request request = {joins ? &fr_join_tree_command : &fr_set_parent_command, child,
-                                .other = parent};
-    return fr_call_end(&call, fr_submit_in(&call, &request));
+    return is_at_rest(registry) && fr_parents_try_set(&registry->hierarchy, child, parent)
+               ? FR_OK
+               : fr_submit_link(registry, child, parent);
 }
 
 fr_result fr_entity_set_enabled(fr_registry *registry, fr_entity root, bool enabled) {

@@ -153,7 +153,7 @@ FR_INLINE fr_result submit(fr_call *call, const fr_request *request, size_t coun
     if (request->type == &fr_destroy_command) {
         return fr_record_destroy(recorder, call->scope, request->entity) ? FR_OK : fr_no_memory();
     }
-    return fr_record_change(recorder, call->scope, request, count, made);
+    return fr_record_change(recorder, call->scope, request, request->type, count, made);
 }
 
 /* A root has no fr_parent, so a value that names no entity is left out. */
@@ -246,6 +246,79 @@ fr_result fr_submit_add(fr_registry *registry, fr_entity entity, const fr_value 
 
 fr_result fr_submit_remove(fr_registry *registry, fr_entity entity, fr_type type) {
     return submit_commonest(registry, &fr_remove_command, FR_VALUES_NAMED, entity, type, NULL);
+}
+
+/* Whether the value is an fr_parent that needs no further check. */
+static bool names_living_parent(const fr_registry *registry, const fr_value *value) {
+    const fr_component *parents = registry->hierarchy.parents;
+    return parents != NULL && value->type == parents->type->id &&
+           fr_is_alive(&registry->entities, fr_parent_in(value));
+}
+
+/* Two types that share a bit take the general way, as a type that is listed twice must. */
+FR_INLINE bool need_no_checks(const fr_registry *registry, const fr_scope *scope,
+                              const fr_value *values, size_t count, bool *has_parent) {
+    uint64_t seen = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t bit = fr_type_bit(values[i].type);
+        if ((seen & bit) != 0) {
+            return false;
+        }
+        seen |= bit;
+        if (FR_UNLIKELY(!needs_no_check(registry, scope, values[i].type))) {
+            if (!names_living_parent(registry, &values[i])) {
+                return false;
+            }
+            *has_parent = true;
+        }
+    }
+    return true;
+}
+
+fr_entity fr_submit_create(fr_registry *registry, const fr_value *values, size_t count) {
+    const fr_scope *scope = fr_call_scope(registry, FR_ASYNC_CALL);
+    bool has_parent = false;
+    if (scope == NULL || !fr_scope_records(scope) || (values == NULL && count > 0) ||
+        count > FR_MAX_COMPONENTS ||
+        (fr_scope_is_async(scope) && registry->env.strict_determinism) ||
+        !need_no_checks(registry, scope, values, count, &has_parent)) {
+        return fr_submit_creation(registry, &fr_create_command, FR_NO_ENTITY, values, count);
+    }
+    const fr_command_type *type =
+        has_parent ? fr_under_parent_command(&fr_create_command) : &fr_create_command;
+    fr_entity made = FR_NO_ENTITY;
+    const fr_result result = fr_record_change(
+        &registry->recorder, scope,
+        &(fr_request){type, .values = values, count, .wrapped = &fr_create_command},
+        &(fr_command_type){.values = FR_VALUES_TAKEN, FR_SUBJECT_MADE, has_parent}, count, &made);
+    return fr_report(&registry->env, fr_create_command.call, result) == FR_OK ? made : FR_NO_ENTITY;
+}
+
+static const fr_command_type *link_command(const fr_registry *registry, const fr_scope *scope,
+                                           fr_entity parent) {
+    return fr_scope_records(scope) && fr_location_of(&registry->entities, parent) >= FR_SLOT_BARE
+               ? &fr_join_tree_command
+               : &fr_set_parent_command;
+}
+
+fr_result fr_submit_link(fr_registry *registry, fr_entity child, fr_entity parent) {
+    const char *name = fr_set_parent_command.call;
+    const fr_scope *scope = fr_call_scope(registry, FR_ASYNC_CALL);
+    if (scope != NULL && fr_scope_records(scope) && child != parent &&
+        fr_is_alive(&registry->entities, child) && fr_is_alive(&registry->entities, parent)) {
+        const fr_request request = {link_command(registry, scope, parent), child, .other = parent};
+        const fr_command_type link = {.values = FR_VALUES_NAMED, FR_SUBJECT_LIVING, true};
+        return fr_report(&registry->env, name,
+                         fr_record_change(&registry->recorder, scope, &request, &link, 0, NULL));
+    }
+    fr_call call;
+    if (!fr_call_begin(&call, registry, FR_ASYNC_CALL, name)) {
+        return fr_last_error();
+    }
+    const fr_request request = {
+        link_command(registry, call.scope, fr_unmarked(&registry->world, parent)), child,
+        .other = parent};
+    return fr_call_end(&call, fr_submit_in(&call, &request));
 }
 
 fr_entity fr_submit_creation(fr_registry *registry, const fr_command_type *type, fr_entity source,

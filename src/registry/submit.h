@@ -5,14 +5,16 @@
 
 #include "registry/call.h"
 
-/* Each of these three is a whole public call. */
+/* All but the last are whole public calls. */
 fr_result fr_submit(fr_registry *registry, const fr_request *request);
 fr_result fr_submit_one(fr_registry *registry, const fr_command_type *type, fr_entity entity,
                         fr_type value_type, const void *data);
-/* The same for these two, which are quicker to record. */
+/* These three are quicker to record, as is fr_submit_create. */
 fr_result fr_submit_add(fr_registry *registry, fr_entity entity, const fr_value *value);
 fr_result fr_submit_remove(fr_registry *registry, fr_entity entity, fr_type type);
-/* FR_NO_ENTITY after a failure. */
+fr_result fr_submit_link(fr_registry *registry, fr_entity child, fr_entity parent);
+/* Both give FR_NO_ENTITY after a failure. */
+fr_entity fr_submit_create(fr_registry *registry, const fr_value *values, size_t count);
 fr_entity fr_submit_creation(fr_registry *registry, const fr_command_type *type, fr_entity source,
                              const fr_value *values, size_t count);
 

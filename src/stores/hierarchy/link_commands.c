@@ -3,6 +3,7 @@
 #include "stores/hierarchy/hierarchy.h"
 #include "stores/hierarchy/orphans.h"
 #include "stores/hierarchy/parents.h"
+#include "world/change/command_types.h"
 #include "world/field/print.h"
 
 static fr_hierarchy *hierarchy_of(const fr_world *world) {
@@ -31,6 +32,9 @@ static fr_result apply_link(fr_world *world, fr_command *command) {
     fr_hierarchy *hierarchy = hierarchy_of(world);
     const fr_entity child = command->entity;
     const fr_entity parent = fr_extra_of(command)->other;
+    if (!hierarchy->any_orphans && fr_parents_try_set(hierarchy, child, parent)) {
+        return FR_OK;
+    }
     fr_result result = fr_check_created(world->entities, child);
     if (result == FR_OK && parent != FR_NO_ENTITY) {
         if (!fr_is_alive(world->entities, parent) &&
@@ -98,9 +102,14 @@ static fr_result go_with_the_tree(fr_hierarchy *hierarchy, const fr_command *com
 /* The entities are attached as they gain the value: see parents.h. */
 static fr_result apply_under_parent(fr_world *world, fr_command *command) {
     fr_hierarchy *hierarchy = hierarchy_of(world);
-    const fr_entity parent = parent_in(command);
     const fr_command_type *wrapped = fr_extra_of(command)->wrapped;
     command->type = wrapped;
+    if (wrapped == &fr_create_command && command->entity != FR_NO_ENTITY &&
+        fr_parents_try_create(hierarchy, command->entity, command->values, command->value_count) !=
+            FR_NO_ENTITY) {
+        return FR_OK;
+    }
+    const fr_entity parent = parent_in(command);
     if (!fr_is_alive(world->entities, parent) &&
         (fr_scope_of(world->env)->where & FR_IN_SYNC) != 0) {
         return go_with_the_tree(hierarchy, command);

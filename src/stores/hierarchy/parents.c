@@ -192,7 +192,8 @@ bool fr_parents_try_set(fr_hierarchy *hierarchy, fr_entity child, fr_entity pare
 }
 
 /* The edge counts as watched because of fr_parent's hook, but a new entity replaces no value. */
-fr_entity fr_parents_try_create(fr_hierarchy *hierarchy, const fr_value *values, size_t count) {
+fr_entity fr_parents_try_create(fr_hierarchy *hierarchy, fr_entity pending, const fr_value *values,
+                                size_t count) {
     fr_world *world = hierarchy->store.world;
     fr_component_manager *components = world->components;
     fr_edge *edge = hierarchy->parents != NULL
@@ -206,15 +207,13 @@ fr_entity fr_parents_try_create(fr_hierarchy *hierarchy, const fr_value *values,
         told |= component->watchers[FR_GAINED];
     }
     if (edge == NULL || (told & FR_USER_WATCHERS) != 0 || !fr_edge_has_room(edge) ||
-        !fr_entities_have_room(world->entities) ||
+        !fr_can_try_create(world, pending) ||
         fr_location_of(world->entities, parent) < FR_SLOT_BARE ||
         !fr_hierarchy_reserve(hierarchy, fr_node_id_of(parent))) {
         return FR_NO_ENTITY;
     }
-    const fr_entity entity = fr_entities_peek(world->entities, 0);
     const uint32_t watchers = fr_edge_watchers(components, edge) & ~(uint32_t)FR_USER_WATCHERS;
-    return fr_add_along(world, edge, watchers, entity, FR_ENTITY_NEW, values, count) ? entity
-                                                                                     : FR_NO_ENTITY;
+    return fr_create_along(world, edge, watchers, pending, values, count);
 }
 
 /* ---- Restores and loads ---- */

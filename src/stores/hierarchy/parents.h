@@ -25,11 +25,12 @@ bool fr_parents_keep(fr_hierarchy *hierarchy);
 /* Makes `child` the last child of `parent`, or a root. Both exist, and would close no cycle. */
 fr_result fr_parents_set(fr_hierarchy *hierarchy, fr_entity child, fr_entity parent);
 
-/* The short way to give a child a parent, for any handles, at rest. False, having changed nothing,
+/* The short way to give a child a parent, for any handles. False, having changed nothing,
  * unless both exist, would close no cycle, and none of the game's code has to hear of it. */
 bool fr_parents_try_set(fr_hierarchy *hierarchy, fr_entity child, fr_entity parent);
 /* fr_try_create for a list that has fr_parent, which that one declines. */
-fr_entity fr_parents_try_create(fr_hierarchy *hierarchy, const fr_value *values, size_t count);
+fr_entity fr_parents_try_create(fr_hierarchy *hierarchy, fr_entity pending, const fr_value *values,
+                                size_t count);
 
 /* For a value of the type fr_parent. */
 static inline fr_entity fr_parent_in(const fr_value *value) {

@@ -23,8 +23,16 @@ static FR_COLD void drop(fr_world *world, const fr_command *command, fr_result r
     fr_command_discard(world, command);
 }
 
-/* Most commands add or remove one type along an edge that is known. */
+static FR_NOINLINE bool try_create(fr_world *world, const fr_command *command) {
+    return command->entity != FR_NO_ENTITY && fr_try_create(world, command->entity, command->values,
+                                                            command->value_count) != FR_NO_ENTITY;
+}
+
+/* Most commands create, or add or remove one type, along an edge that is known. */
 FR_INLINE bool try_apply(fr_world *world, const fr_command *command) {
+    if (command->type == &fr_create_command) {
+        return try_create(world, command);
+    }
     const bool adds = command->type == &fr_add_command;
     if ((!adds && command->type != &fr_remove_command) || command->value_count != 1 ||
         fr_unwatched_sparse(world, command->values->type) != NULL) {

@@ -256,21 +256,34 @@ FR_INLINE bool fr_edge_is_ready(const fr_world *world, fr_edge *edge, uint32_t *
     return (*watchers & FR_USER_WATCHERS) == 0 && fr_edge_has_room(edge);
 }
 
-/* FR_NO_ENTITY stands for false. */
-FR_INLINE fr_entity fr_try_create(fr_world *world, const fr_value *values, size_t count) {
+/* These three take a pending entity, or FR_NO_ENTITY to have one made. The last two give the
+ * entity, and there FR_NO_ENTITY stands for false. */
+
+FR_INLINE bool fr_can_try_create(const fr_world *world, fr_entity pending) {
+    return pending != FR_NO_ENTITY ? fr_location_of(world->entities, pending) == FR_SLOT_PENDING
+                                   : fr_entities_have_room(world->entities);
+}
+
+FR_INLINE fr_entity fr_create_along(fr_world *world, fr_edge *edge, uint32_t watchers,
+                                    fr_entity pending, const fr_value *values, size_t count) {
+    const fr_entity_stage stage = pending != FR_NO_ENTITY ? FR_ENTITY_PENDING : FR_ENTITY_NEW;
+    const fr_entity entity =
+        pending != FR_NO_ENTITY ? pending : fr_entities_peek(world->entities, 0);
+    watchers = FR_LIKELY(watchers == 0) ? 0 : fr_serve_filters(world, edge, watchers, entity);
+    const bool made = FR_LIKELY(watchers == 0)
+                          ? fr_add_along(world, edge, 0, entity, stage, values, count)
+                          : fr_add_along(world, edge, watchers, entity, stage, values, count);
+    return made ? entity : FR_NO_ENTITY;
+}
+
+FR_INLINE fr_entity fr_try_create(fr_world *world, fr_entity pending, const fr_value *values,
+                                  size_t count) {
     fr_edge *edge =
         fr_edge_cached(world->components, world->components->root, values, count, false);
     uint32_t watchers = 0;
-    if (!fr_edge_is_ready(world, edge, &watchers) || !fr_entities_have_room(world->entities)) {
-        return FR_NO_ENTITY;
-    }
-    const fr_entity entity = fr_entities_peek(world->entities, 0);
-    watchers = FR_LIKELY(watchers == 0) ? 0 : fr_serve_filters(world, edge, watchers, entity);
-    const bool made =
-        FR_LIKELY(watchers == 0)
-            ? fr_add_along(world, edge, 0, entity, FR_ENTITY_NEW, values, count)
-            : fr_add_along(world, edge, watchers, entity, FR_ENTITY_NEW, values, count);
-    return made ? entity : FR_NO_ENTITY;
+    return fr_edge_is_ready(world, edge, &watchers) && fr_can_try_create(world, pending)
+               ? fr_create_along(world, edge, watchers, pending, values, count)
+               : FR_NO_ENTITY;
 }
 
 FR_INLINE bool fr_try_add(fr_world *world, fr_entity entity, const fr_value *values, size_t count) {

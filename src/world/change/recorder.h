@@ -33,15 +33,17 @@ FR_INLINE void fr_record_append(const fr_recorder *recorder, const fr_scope *sco
     }
 }
 
-/* The request was checked, has `count` values, and is no destroy. `made` gets a new entity. */
+/* The request was checked, and is no destroy. `type` and `count` are as for fr_command_encode.
+ * `made` gets a new entity. */
 FR_INLINE fr_result fr_record_change(fr_recorder *recorder, const fr_scope *scope,
-                                     const fr_request *request, size_t count, fr_entity *made) {
+                                     const fr_request *request, const fr_command_type *type,
+                                     size_t count, fr_entity *made) {
     fr_world *world = recorder->world;
     fr_journal_lane *lane =
         fr_journal_open(&recorder->changes, scope->thread, fr_scope_order(scope));
     bool placed = false;
     fr_command *command = lane != NULL ? fr_command_encode(&lane->arena, recorder->changes.blocks,
-                                                           request, request->type, count, &placed)
+                                                           request, type, count, &placed)
                                        : NULL;
     if (command == NULL) {
         return fr_no_memory();
@@ -50,9 +52,9 @@ FR_INLINE fr_result fr_record_change(fr_recorder *recorder, const fr_scope *scop
     if (result != FR_OK) {
         return result;
     }
-    if (request->type->values == FR_VALUES_COPIED) {
+    if (type->values == FR_VALUES_COPIED) {
         result = fr_command_keep_spawn(world, &lane->arena, command, request, true, &scope->caller);
-    } else if (request->type->subject == FR_SUBJECT_MADE) {
+    } else if (type->subject == FR_SUBJECT_MADE) {
         result = fr_entities_claim(world->entities, &command->entity);
         *made = command->entity;
         if (fr_scope_is_async(scope) && atomic_load(&recorder->made_async) == FR_NO_ENTITY &&
@@ -63,7 +65,7 @@ FR_INLINE fr_result fr_record_change(fr_recorder *recorder, const fr_scope *scop
     }
     if (result == FR_OK) {
         fr_record_append(recorder, scope, lane, command);
-        if (FR_UNLIKELY(placed) && request->type->values == FR_VALUES_TAKEN) {
+        if (FR_UNLIKELY(placed) && type->values == FR_VALUES_TAKEN) {
             fr_command_place_values(world, command, request, true);
         }
     }

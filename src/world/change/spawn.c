@@ -166,7 +166,7 @@ bool fr_try_spawn_one(fr_world *world, const fr_value *values, size_t count) {
             return false;
         }
     }
-    return fr_try_create(world, values, count) != FR_NO_ENTITY;
+    return fr_try_create(world, FR_NO_ENTITY, values, count) != FR_NO_ENTITY;
 }
 
 static fr_result spawn_all(fr_world *world, const fr_spawn *spawn, const fr_value *values,
