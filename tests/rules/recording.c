@@ -250,6 +250,36 @@ static void async_creates_fill_max_entities_exactly_with_new_and_recycled_slots(
     assert_int_equal(fr_entity_list(r, NULL, 0), 9000);
 }
 
+static void create_from_lists(fr_registry *registry, void *context) {
+    const fr_entity parent = *(fr_entity *)context;
+    const fr_value twice[][3] = {
+        {FR_VALUE(Score, {1}), FR_ZERO(Enemy), FR_VALUE(Score, {2})},
+        {FR_VALUE(fr_parent, {parent}), FR_ZERO(Enemy), FR_VALUE(fr_parent, {parent})}};
+    for (size_t i = 0; i < COUNT_OF(twice); i++) {
+        verify(fr_entity_create(registry, twice[i], 2) != FR_NO_ENTITY);
+        verify(fr_entity_create(registry, twice[i], 3) == FR_NO_ENTITY);
+        verify(fr_last_error() == FR_ERROR_ARGUMENT);
+    }
+    /* Some of so many have ids that are alike in their low bits. */
+    fr_value many[70];
+    for (size_t i = 0; i < COUNT_OF(many); i++) {
+        many[i] = (fr_value){numbered_type(i, 0), NULL};
+    }
+    verify(fr_entity_create(registry, many, COUNT_OF(many)) != FR_NO_ENTITY);
+}
+
+static void a_recorded_create_with_a_type_twice_is_refused_at_once(fr_registry *r) {
+    for (place where = PLACE_OUTSIDE; where <= PLACE_PROPAGATION; where++) {
+        r = suite_reopen((fr_registry_desc){0});
+        fr_entity parent = create_health(r, 1);
+        create_from_lists(r, &parent); /* so that the registry knows every type */
+        run_in(r, where, create_from_lists, &parent);
+        assert_int_equal(fr_query_count(FR_QUERY(r, FR_WITH(Enemy))), 4);
+        assert_int_equal(fr_query_count(FR_QUERY(r, FR_WITH(Enemy), FR_WITH(fr_parent))), 2);
+        assert_int_equal(fr_query_count(FR_QUERY(r, {numbered_type(69, 0), FR_TERM_WITH})), 2);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(changes_are_recorded_in_frames_iterations_async_callbacks_and_sync_points),
@@ -264,6 +294,7 @@ int main(void) {
         TEST(applying_a_destroy_never_fails),
         TEST(a_recorded_create_fails_at_once_when_the_living_fill_max_entities),
         TEST(async_creates_fill_max_entities_exactly_with_new_and_recycled_slots),
+        TEST(a_recorded_create_with_a_type_twice_is_refused_at_once),
     };
     return RUN_SUITE(tests);
 }

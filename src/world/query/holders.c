@@ -240,7 +240,6 @@ bool fr_holders_probe(const fr_query *query, size_t enough, fr_entity *first) {
     }
     size_t budget = source_of(presence).holders * TESTS_PER_HOLDER / 2;
     size_t found = 0;
-    fr_entity earliest = FR_NO_ENTITY;
     for (const fr_match *match = fr_matches_first(query); match != NULL && budget > 0;
          match = fr_matches_next(query, match)) {
         const uint32_t clauses = fr_presence_open_clauses(presence, match->archetype);
@@ -252,11 +251,10 @@ bool fr_holders_probe(const fr_query *query, size_t enough, fr_entity *first) {
             const uint64_t passing =
                 fr_presence_test(presence, clauses, fr_handles(rows.row), rows.count);
             if (found == 0 && passing != 0) {
-                earliest = fr_handles(rows.row)[fr_lowest_bit(passing)];
+                *first = fr_handles(rows.row)[fr_lowest_bit(passing)];
             }
             found += fr_count_bits(passing);
             if (found >= enough) {
-                *first = earliest;
                 return true;
             }
             position += rows.count;

@@ -14,7 +14,7 @@ void fr_holders_refresh(const fr_query *query, uint64_t since, fr_mutex *lock,
                         fr_archetype_places *places);
 
 /* For a query without filters: whether it has `enough` entities so near the start that they are
- * found sooner than the list is made. Only then does it give the first. */
+ * found sooner than the list is made. If it finds any, it gives the first. */
 bool fr_holders_probe(const fr_query *query, size_t enough, fr_entity *first);
 
 #endif
