@@ -52,9 +52,9 @@ typedef struct fr_free_mark {
 typedef struct fr_store_type {
     /* ---- Entities. Only for a store whose bit is in fr_world.entity_stores. ---- */
 
-    /* Whether destroying the entity concerns this store. It may read no row, as a batch of
-     * departures may be under way. */
-    bool (*holds)(const fr_store *store, fr_entity entity);
+    /* A store *holds* an entity whose destruction concerns it. This gives the place of the first
+     * such, or else `count`. It may read no row, as a batch of departures may be under way. */
+    size_t (*first_held)(const fr_store *store, const fr_entity *entities, size_t count);
     /* An entity's dependants are cloned and destroyed with it. */
     bool (*list_dependants)(const fr_store *store, fr_entity entity, fr_entity_array *list);
     /* Its direct ones, one by one. FR_NO_ENTITY precedes the first, and follows the last. */
@@ -74,6 +74,7 @@ typedef struct fr_store_type {
      * lose it again, which therefore needs no plan. */
     bool (*plan_gain)(fr_store *store, const fr_type_change *change, size_t total);
     void (*gain)(fr_store *store, const fr_type_change *change);
+    /* Entities that are destroyed may be gone already, if they concerned no store. */
     void (*lose)(fr_store *store, const fr_type_change *change);
     /* Follows `lose` once the type is gone, unless the entities went too. */
     void (*after_removal)(fr_store *store, const fr_type_change *change);

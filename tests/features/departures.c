@@ -209,11 +209,107 @@ static void entities_that_lose_their_last_type_live_on(fr_registry *r) {
     }
 }
 
+/* ---- Destroys among the other features ---- */
+
+FR_STRUCT(Follows, (fr_entity, leader));
+FR_TAG(Quiet); /* sparse, as is the next, whose removals are logged */
+FR_TAG(Logged);
+
+/* Few enough have each feature that batches form between them. */
+static void create_with_features(fr_registry *r, const script *living, uint64_t *random) {
+    const fr_entity entity = create_health(r, (int)test_random_below(random, 1000));
+    const fr_entity other =
+        living->count > 0 ? living->entities[test_random_below(random, (uint32_t)living->count)]
+                          : 0;
+    const uint32_t feature = test_random_below(random, 150);
+    char name[16];
+    snprintf(name, sizeof name, "n%u", (unsigned)fr_entity_index(entity));
+    assert_ok(feature == 0   ? fr_entity_set_name(r, entity, name)
+              : feature == 1 ? fr_entity_set_parent(r, entity, other)
+              : feature == 2 ? FR_ADD(r, entity, Follows, {other})
+              : feature == 3 ? FR_ADD_TAG(r, entity, Logged)
+                             : FR_OK);
+    if (test_random_below(random, 4) == 0) {
+        assert_ok(FR_ADD_TAG(r, entity, Quiet));
+    }
+}
+
+static void destroy_some(fr_registry *r, script plan) {
+    for (size_t i = 0; i < plan.count; i++) {
+        if (test_random_below(&plan.random, plan.share) == 0) {
+            verify_ok(fr_entity_destroy(r, fr_entity_if_alive(plan.entities[i])));
+        }
+    }
+}
+
+static void destroy_recorded(const fr_view *view, void *plan) {
+    destroy_some(view->registry, *(const script *)plan);
+}
+
+/* Gives how many they list. */
+static size_t assert_same_log(fr_registry *const *both, fr_type type) {
+    const fr_entity *removed[2];
+    size_t counts[2];
+    for (size_t i = 0; i < 2; i++) {
+        assert_ok(fr_component_removed(both[i], type, &removed[i], &counts[i]));
+    }
+    assert_int_equal(counts[0], counts[1]);
+    for (size_t i = 0; i < counts[0]; i++) {
+        assert_int_equal(removed[0][i], removed[1][i]);
+    }
+    return counts[0];
+}
+
+static void batches_of_destroys_serve_logs_sparse_types_and_stores(fr_registry *r) {
+    static script plan;
+    fixture f[2];
+    fr_registry *both[2];
+    for (size_t i = 0; i < 2; i++) {
+        r = both[i] = fixture_open(&f[i], (fr_registry_desc){.thread_count = 1});
+        assert_ok(fr_component_register(r, &(fr_component_desc){FR_ID(Quiet), .sparse = true}));
+        assert_ok(fr_component_register(r, &(fr_component_desc){FR_ID(Logged), .sparse = true}));
+        assert_ok(FR_RELATION(r, Follows, leader, FR_REMOVE_COMPONENT));
+        FR_CREATE(r, FR_ZERO(Ping));
+    }
+    assert_same_log(both, FR_ID(Health));
+    assert_same_log(both, FR_ID(Logged));
+    for (uint32_t round = 0; round < 2 * ROUNDS; round++) {
+        list_rows(both[0], &plan);
+        for (size_t i = 0; i < 2; i++) {
+            uint64_t random = round;
+            for (size_t n = plan.count; n < ENTITIES; n++) {
+                create_with_features(both[i], &plan, &random);
+            }
+        }
+        list_rows(both[0], &plan);
+        plan.random = round;
+        plan.share = 2 + round % 4;
+        reorder(&plan, round % 3);
+        const size_t logged = fr_query_count(FR_QUERY(both[0], FR_WITH(Logged)));
+        assert_ok(fr_query_each(FR_QUERY(both[0], FR_WITH(Ping)), destroy_recorded, &plan));
+        destroy_some(both[1], plan);
+        assert_alike(both[0], both[1]);
+        assert_int_equal(assert_same_log(both, FR_ID(Health)),
+                         ENTITIES - fr_query_count(health_query(both[0])));
+        assert_int_equal(assert_same_log(both, FR_ID(Logged)),
+                         logged - fr_query_count(FR_QUERY(both[0], FR_WITH(Logged))));
+        for (size_t i = 0; i < 2; i++) {
+            const fr_entity reborn = create_health(both[i], 0);
+            assert_false(FR_HAS(both[i], reborn, Quiet) || FR_HAS(both[i], reborn, Logged));
+            assert_ok(fr_entity_destroy(both[i], reborn));
+        }
+        assert_same_log(both, FR_ID(Health));
+    }
+    fixture_close(&f[0]);
+    fixture_close(&f[1]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(recorded_changes_leave_the_rows_that_immediate_ones_do),
         TEST(values_arrive_on_both_sides_of_the_end_of_a_chunk),
         TEST(entities_that_lose_their_last_type_live_on),
+        TEST(batches_of_destroys_serve_logs_sparse_types_and_stores),
     };
     return suite_run(tests, COUNT_OF(tests), 1);
 }

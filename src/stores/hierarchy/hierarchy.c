@@ -13,8 +13,13 @@
 
 /* ---- Destroying and cloning ---- */
 
-static bool holds(const fr_store *store, fr_entity entity) {
-    return fr_node_is_linked(fr_node_at((const fr_hierarchy *)store, fr_node_id_of(entity)));
+static size_t first_held(const fr_store *store, const fr_entity *entities, size_t count) {
+    const fr_hierarchy *hierarchy = (const fr_hierarchy *)store;
+    size_t i = 0;
+    while (i < count && !fr_node_is_linked(fr_node_at(hierarchy, fr_node_id_of(entities[i])))) {
+        i++;
+    }
+    return i;
 }
 
 static bool list_dependants(const fr_store *store, fr_entity entity, fr_entity_array *list) {
@@ -150,7 +155,7 @@ static void clear(fr_store *store) {
 }
 
 const fr_store_type fr_hierarchy_store = {
-    .holds = holds,
+    .first_held = first_held,
     .list_dependants = list_dependants,
     .next_dependant = next_child,
     .destroy_dependants = destroy_dependants,

@@ -267,16 +267,21 @@ static void catch_up_part(fr_store *store, const fr_store_image *image, const fr
     }
 }
 
-/* It may err towards true. */
-static bool holds(const fr_store *store, fr_entity entity) {
-    const fr_relation *relation = ((const fr_relations *)store)->first;
-    while (relation != NULL &&
-           (!is_active(relation) ||
-            (fr_index_is_current(relation->index, true) &&
-             fr_pairs_next(&relation->index->table, entity, 0) == FR_NO_ENTITY))) {
-        relation = relation->next;
+/* While an index is out of date, it holds everybody. */
+static size_t first_held(const fr_store *store, const fr_entity *entities, size_t count) {
+    for (const fr_relation *relation = ((const fr_relations *)store)->first; relation != NULL;
+         relation = relation->next) {
+        const fr_index *index = relation->index;
+        if (!is_active(relation)) {
+            continue;
+        }
+        const size_t end = fr_index_is_current(index, true) ? count : 0;
+        for (count = 0;
+             count < end && fr_pairs_next(&index->table, entities[count], 0) == FR_NO_ENTITY;) {
+            count++;
+        }
     }
-    return relation != NULL;
+    return count;
 }
 
 static void forget_entity(fr_store *store, fr_entity entity) {
@@ -323,7 +328,7 @@ static void destroy(fr_store *store) {
 }
 
 const fr_store_type fr_relations_store = {
-    .holds = holds,
+    .first_held = first_held,
     .forget_entity = forget_entity,
     .after_destroy = after_destroy,
     .restore = restore,

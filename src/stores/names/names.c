@@ -43,8 +43,12 @@ const fr_command_type fr_set_name_command = {
 
 /* ---- Destroying and cloning ---- */
 
-static bool holds(const fr_store *store, fr_entity entity) {
-    return fr_name_at((const fr_names *)store, fr_index_of(entity)) != NULL;
+static size_t first_held(const fr_store *store, const fr_entity *entities, size_t count) {
+    size_t i = 0;
+    while (i < count && fr_name_at((const fr_names *)store, fr_index_of(entities[i])) == NULL) {
+        i++;
+    }
+    return i;
 }
 
 static void forget_entity(fr_store *store, fr_entity entity) {
@@ -106,7 +110,7 @@ static void clear(fr_store *store) {
 }
 
 const fr_store_type fr_names_store = {
-    .holds = holds,
+    .first_held = first_held,
     .forget_entity = forget_entity,
     .plan_clone = plan_clone,
     .clone = clone_names,

@@ -10,6 +10,8 @@
 #define READ_AHEAD 1024
 /* How many go singly where a batch came to little, before the next try. */
 #define SINGLES (FR_STRESS ? 2U : 128U)
+/* The stores are asked about so many destroys at once, so that their waits for memory overlap. */
+#define ASKED_AT_ONCE (FR_STRESS ? 3U : 32U)
 
 /* ---- Commands ---- */
 
@@ -198,29 +200,44 @@ static size_t destroy_singly(fr_world *world, const fr_entity *entities, size_t 
     return end;
 }
 
+/* The place of the first that any store holds, or else `count`. */
+static size_t first_held(const fr_world *world, const fr_entity *entities, size_t count) {
+    for (uint32_t bits = world->entity_stores; bits != 0; bits &= bits - 1) {
+        const fr_store *store = fr_store_by_watcher(world, bits);
+        count = store->type->first_held(store, entities, count);
+    }
+    return count;
+}
+
 static size_t destroy_batch(fr_world *world, const fr_entity *entities, size_t count) {
     fr_component_manager *components = world->components;
     fr_archetype *source = fr_archetype_at(components, fr_location_of(world->entities, *entities));
-    if (fr_exit_watchers(components, source) != 0) {
+    const uint32_t watchers = fr_exit_watchers(components, source);
+    if ((watchers & FR_USER_WATCHERS) != 0) {
         return 0;
     }
     fr_departures batch;
     fr_departures_begin(&batch, source);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0, unheld = 0; i < count; i++) {
         if (i + FR_RECORDS_AHEAD < count) {
             fr_prefetch_record_to_write(world->entities, entities[i + FR_RECORDS_AHEAD]);
         }
+        if (i == unheld) {
+            unheld += first_held(world, entities + i, fr_min(count - i, ASKED_AT_ONCE));
+        }
         const uint32_t location = fr_location_of(world->entities, entities[i]);
-        if (fr_archetype_at(components, location) != source ||
+        if (i == unheld || fr_archetype_at(components, location) != source ||
             !fr_departures_admit(&batch, components->root) ||
-            fr_stores_holding(world, entities[i]) != 0 ||
-            fr_sparse_may_hold(components, fr_index_of(entities[i]))) {
+            !fr_sparse_try_drop(components, fr_index_of(entities[i]))) {
             break;
         }
         fr_departures_add(components, &batch, location, components->root);
         fr_entities_free(world->entities, entities[i]);
     }
     fr_departures_end(components, &batch);
+    if (watchers != 0 && batch.count > 0) {
+        fr_stores_lose_rows(world, source, entities, batch.count);
+    }
     return batch.count;
 }
 

@@ -124,6 +124,19 @@ FR_INLINE bool fr_remove_along(fr_world *world, fr_edge *edge, uint32_t watchers
     return true;
 }
 
+/* For an entity that has no sparse type, and whose archetype only stores watch. */
+FR_INLINE void fr_strip_row(fr_world *world, fr_entity entity, uint32_t location,
+                            uint32_t watchers) {
+    fr_component_manager *components = world->components;
+    fr_archetype *archetype = fr_archetype_at(components, location);
+    if (fr_location_has_row(location)) {
+        if (watchers != 0) {
+            fr_stores_lose_rows(world, archetype, &entity, 1);
+        }
+        fr_rows_remove(components, archetype, fr_row_of(components, location), location, false);
+    }
+}
+
 /* Takes all but its slot from one entity that is alive and has a record. `stores` are those that
  * hold it. `has_heir` is the world's, so that a plain destroy need not look. */
 FR_INLINE void fr_strip_entity(fr_world *world, fr_entity entity, uint32_t stores, bool has_heir) {
@@ -133,16 +146,13 @@ FR_INLINE void fr_strip_entity(fr_world *world, fr_entity entity, uint32_t store
     fr_archetype *archetype = fr_archetype_at(components, location);
     const uint32_t watchers = fr_exit_watchers(components, archetype);
     if (has_heir || FR_UNLIKELY((watchers & FR_USER_WATCHERS) != 0) ||
-        FR_UNLIKELY(fr_sparse_may_hold(components, fr_index_of(entity)))) {
+        FR_UNLIKELY(!fr_sparse_try_drop(components, fr_index_of(entity)))) {
         fr_move_notify_destruction(world, entity, archetype);
         if (fr_location_has_row(location)) {
             fr_rows_remove_by_hooks(components, archetype, location);
         }
-    } else if (fr_location_has_row(location)) {
-        if (watchers != 0) {
-            fr_stores_lose_row(world, entity, archetype);
-        }
-        fr_rows_remove(components, archetype, fr_row_of(components, location), location, false);
+    } else {
+        fr_strip_row(world, entity, location, watchers);
     }
     /* The later stores first, so that a name is not filed anew as its entity leaves its parent. */
     while (stores != 0) {
@@ -183,7 +193,7 @@ FR_INLINE uint32_t fr_stores_holding(const fr_world *world, fr_entity entity) {
     uint32_t holding = 0;
     for (uint32_t bits = world->entity_stores; bits != 0; bits &= bits - 1) {
         const fr_store *store = fr_store_by_watcher(world, bits);
-        holding |= store->type->holds(store, entity) ? store->watcher : 0;
+        holding |= store->type->first_held(store, &entity, 1) == 0 ? store->watcher : 0;
     }
     return holding;
 }
@@ -269,6 +279,9 @@ FR_INLINE fr_entity fr_create_along(fr_world *world, fr_edge *edge, uint32_t wat
     const fr_entity_stage stage = pending != FR_NO_ENTITY ? FR_ENTITY_PENDING : FR_ENTITY_NEW;
     const fr_entity entity =
         pending != FR_NO_ENTITY ? pending : fr_entities_peek(world->entities, 0);
+    if (pending == FR_NO_ENTITY) {
+        fr_entities_fetch_free(world->entities, fr_entities_free_begin(world->entities));
+    }
     watchers = FR_LIKELY(watchers == 0) ? 0 : fr_serve_filters(world, edge, watchers, entity);
     const bool made = FR_LIKELY(watchers == 0)
                           ? fr_add_along(world, edge, 0, entity, stage, values, count)
@@ -316,14 +329,17 @@ FR_INLINE bool fr_try_remove(fr_world *world, fr_entity entity, fr_type type) {
 
 FR_INLINE bool fr_try_destroy(fr_world *world, fr_entity entity) {
     const uint32_t location = fr_location_of(world->entities, entity);
-    fr_archetype *archetype = fr_archetype_at(world->components, location);
-    if (location < FR_SLOT_BARE ||
-        (fr_exit_watchers(world->components, archetype) & FR_USER_WATCHERS) != 0 ||
-        fr_stores_holding(world, entity) != 0 ||
-        fr_sparse_may_hold(world->components, fr_index_of(entity))) {
+    if (location < FR_SLOT_BARE) {
         return false;
     }
-    fr_destroy_alone(world, entity, 0);
+    const uint32_t watchers =
+        fr_exit_watchers(world->components, fr_archetype_at(world->components, location));
+    if ((watchers & FR_USER_WATCHERS) != 0 || fr_stores_holding(world, entity) != 0 ||
+        !fr_sparse_try_drop(world->components, fr_index_of(entity))) {
+        return false;
+    }
+    fr_strip_row(world, entity, location, watchers);
+    fr_entities_free(world->entities, entity);
     return true;
 }
 

@@ -39,12 +39,13 @@ void fr_stores_lose(const fr_world *world, const fr_type_change *change) {
     lose(world, fr_stores_watching(change->component, FR_LOST), change);
 }
 
-void fr_stores_lose_row(const fr_world *world, fr_entity entity, const fr_archetype *archetype) {
+void fr_stores_lose_rows(const fr_world *world, const fr_archetype *archetype,
+                         const fr_entity *entities, uint32_t count) {
     const fr_archetype *root = world->components->root;
     const fr_column *last = archetype->columns + archetype->type_count;
     for (const fr_column *column = archetype->columns + 1; column <= last; column++) {
         lose(world, fr_stores_to_tell(column->component, FR_LOST, archetype, root),
-             &(fr_type_change){column->component, &entity, 1});
+             &(fr_type_change){column->component, entities, count});
     }
 }
 

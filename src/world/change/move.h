@@ -129,8 +129,9 @@ FR_INLINE void fr_move_commit(fr_world *world, const fr_move *move, uint32_t wat
 void fr_move_notify_removal(fr_world *world, fr_entity entity, fr_component *component,
                             const fr_column *column);
 void fr_move_notify_destruction(fr_world *world, fr_entity entity, const fr_archetype *archetype);
-/* Does for the second where only stores watch, and the entity has no sparse type. */
-void fr_stores_lose_row(const fr_world *world, fr_entity entity, const fr_archetype *archetype);
+/* Does for the second where only stores watch, and the entities have no sparse type. */
+void fr_stores_lose_rows(const fr_world *world, const fr_archetype *archetype,
+                         const fr_entity *entities, uint32_t count);
 /* After the commit, entity by entity. `replaced` has the old value of each type that was replaced,
  * which is destroyed; it may be NULL if none was. A placed type's is in its spare room instead. */
 void fr_move_notify(fr_world *world, const fr_move *move, const fr_value *replaced);

@@ -103,6 +103,7 @@ static bool claim_free_slot(fr_entity_manager *entities, uint32_t *index) {
         if (atomic_compare_exchange_weak_explicit(&entities->free_begin, &place, place + 1,
                                                   memory_order_relaxed, memory_order_relaxed)) {
             *index = *fr_free_slot_at(entities, place);
+            fr_entities_fetch_free(entities, place);
             return true;
         }
     }

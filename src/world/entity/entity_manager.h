@@ -215,6 +215,13 @@ FR_INLINE uint32_t *fr_free_slot_at(const fr_entity_manager *entities, uint64_t 
     return &entities->tables.free_slots[place & (entities->tables.capacity - 1)];
 }
 
+/* Freed slots lie scattered, so a record is fetched some creates before it is used again. */
+FR_INLINE void fr_entities_fetch_free(const fr_entity_manager *entities, uint64_t place) {
+    if (entities->free_end - place > FR_RECORDS_AHEAD) {
+        fr_prefetch_record_to_write(entities, *fr_free_slot_at(entities, place + FR_RECORDS_AHEAD));
+    }
+}
+
 /* Gives every pending entity a record, which may move the records. It cannot fail. */
 void fr_entities_catch_up(fr_entity_manager *entities);
 /* Both may move the records. The first makes sure that `count` entities can be made; the second

@@ -67,10 +67,8 @@ FR_INLINE size_t row_from(uint64_t rows, size_t row) {
         for (uint64_t left = (mask).columns;                                                       \
              left != 0 && ((place) = 64 * row + fr_lowest_bit(left)) < (count); left &= left - 1)
 
-fr_link *fr_sparse_types_of(const fr_component_manager *manager, uint32_t index) {
-    if (!fr_sparse_may_hold(manager, index)) {
-        return NULL;
-    }
+/* In no order. The index may have some. */
+FR_INLINE fr_link *list_types(const fr_component_manager *manager, uint32_t index) {
     const fr_sparse_mask mask = manager->sparse_masks.items[index / 64];
     fr_link *list = NULL;
     EACH_CROSSING(place, mask, manager->sparse_types.count) {
@@ -80,7 +78,24 @@ fr_link *fr_sparse_types_of(const fr_component_manager *manager, uint32_t index)
             list = &component->set.link;
         }
     }
-    return fr_sparse_sort(list);
+    return list;
+}
+
+fr_link *fr_sparse_types_of(const fr_component_manager *manager, uint32_t index) {
+    return fr_sparse_may_hold(manager, index) ? fr_sparse_sort(list_types(manager, index)) : NULL;
+}
+
+bool fr_sparse_drop_unwatched(fr_component_manager *manager, uint32_t index) {
+    const fr_link *list = list_types(manager, index);
+    for (const fr_link *link = list; link != NULL; link = link->next) {
+        if (fr_sparse_listed(link)->watchers[FR_LOST] != 0) {
+            return false;
+        }
+    }
+    for (; list != NULL; list = list->next) {
+        fr_sparse_flip(manager, fr_sparse_listed(list), index, false);
+    }
+    return true;
 }
 
 bool fr_sparse_start(fr_component_manager *manager, fr_component *component) {

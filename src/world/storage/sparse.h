@@ -119,6 +119,16 @@ FR_INLINE void fr_sparse_flip(fr_component_manager *manager, fr_component *compo
     }
 }
 
+/* The part of fr_sparse_try_drop that is not inlined. */
+bool fr_sparse_drop_unwatched(fr_component_manager *manager, uint32_t index);
+
+/* Takes all its sparse types from the index. False, having changed nothing, if anything watches the
+ * loss of one. */
+FR_INLINE bool fr_sparse_try_drop(fr_component_manager *manager, uint32_t index) {
+    return FR_LIKELY(!fr_sparse_may_hold(manager, index)) ||
+           fr_sparse_drop_unwatched(manager, index);
+}
+
 /* Releases the groups that hold no value. */
 void fr_sparse_trim(fr_memory *memory, fr_component *component);
 size_t fr_sparse_bytes(const fr_component *component);
