@@ -78,6 +78,42 @@ static void a_trimmed_log_keeps_the_unread_and_room_for_the_living(fr_registry *
     assert_int_equal(entities[0], first);
 }
 
+typedef struct Wide {
+    char bytes[1000];
+} Wide;
+FR_TYPE(Wide);
+
+/* Fills an archetype, one entity at a time, and empties it. Gives the memory that is then held. */
+static size_t held_after_filling(fr_registry *r, size_t archetype) {
+    const fr_type tag = numbered_type(archetype, 0);
+    for (int i = 0; i < 1000; i++) {
+        FR_CREATE(r, FR_ZERO(Wide), {tag, NULL});
+    }
+    assert_ok(fr_query_destroy_all(FR_QUERY(r, FR_WITH(Wide))));
+    return held_beside_records(r);
+}
+
+static void an_archetype_that_empties_again_and_again_keeps_its_chunk(fr_registry *r) {
+    const size_t megabyte = 1000 * sizeof(Wide);
+    const size_t once = held_after_filling(r, 0);
+    assert_in_range(once, 0, megabyte / 2);
+    const size_t twice = held_after_filling(r, 0);
+    assert_in_range(twice - once, megabyte, 2 * megabyte);
+    for (int frame = 0; frame < 40; frame++) {
+        assert_int_equal(held_after_filling(r, 0), twice);
+    }
+    /* There is a limit for all, and a trim makes that room free again. */
+    for (int turn = 0; turn < 2; turn++) {
+        size_t held = 0;
+        for (size_t fill = 0; fill < 60; fill++) {
+            held = held_after_filling(r, fill / 2);
+        }
+        assert_in_range(held - once, 14 * megabyte, 18 * megabyte);
+        assert_ok(fr_registry_trim(r));
+        assert_in_range(held_beside_records(r), 0, megabyte / 2);
+    }
+}
+
 static int heard[SYSTEMS];
 
 static void hear_event(fr_registry *registry, const void *event, void *context) {
@@ -161,6 +197,7 @@ int main(void) {
         TEST(a_large_wave_leaves_no_more_than_a_small_one),
         TEST(trimming_leaves_the_array_that_the_game_holds),
         TEST(a_trimmed_log_keeps_the_unread_and_room_for_the_living),
+        TEST(an_archetype_that_empties_again_and_again_keeps_its_chunk),
         TEST(systems_go_in_any_order_and_take_only_what_is_theirs),
         TEST(ended_observers_and_listeners_leave_nothing),
     };

@@ -70,6 +70,8 @@ typedef struct fr_archetype {
     uint64_t type_bits; /* fr_type_bit of each type */
     bool toggled;       /* whether it is in the manager's list of that name */
     bool relocated;     /* whether queries have yet to hear that its first chunk is another */
+    bool was_emptied;   /* ever, while its chunk was large */
+    size_t kept_bytes;  /* of such a chunk, if it is empty and keeps one */
     struct fr_archetype *next_toggled;
     /* Scratch space, for a take or a restore: see persist/snapshot/transfer.h. */
     fr_link listed;

@@ -96,6 +96,7 @@ typedef struct fr_component_manager {
     fr_map by_types;
     fr_map edges;
     fr_chunk_pool chunk_pool;
+    size_t kept_bytes; /* the sum of the archetypes' */
     fr_archetype_listener listener;
     fr_type_listener on_adopt;
     fr_release_listener on_release;

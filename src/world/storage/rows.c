@@ -2,6 +2,9 @@
 
 /* An emptied archetype keeps a chunk up to this size, for entities that only pass through it. */
 #define KEPT_CHUNK_BYTES ((size_t)16 << 10)
+/* One that empties again and again keeps a larger one too, while all such come to no more than
+ * this. With a tag that lasts one frame, it would otherwise grow anew in each. */
+#define MOST_KEPT_BYTES ((size_t)16 << 20)
 #define FIRST_CHUNK_ROWS (FR_STRESS ? 1U : 4U)
 
 static char *allocate_unstamped_chunk(fr_component_manager *manager,
@@ -158,12 +161,30 @@ bool fr_rows_grow(fr_component_manager *manager, fr_archetype *archetype, size_t
     return true;
 }
 
+static void set_kept_bytes(fr_component_manager *manager, fr_archetype *archetype, size_t bytes) {
+    manager->kept_bytes += bytes - archetype->kept_bytes;
+    archetype->kept_bytes = bytes;
+}
+
+/* For one that is empty. */
+static bool keeps_chunk(fr_component_manager *manager, fr_archetype *archetype) {
+    if (archetype->chunks.count == 0 || archetype->chunk_bytes <= KEPT_CHUNK_BYTES) {
+        return true;
+    }
+    const size_t others = manager->kept_bytes - archetype->kept_bytes;
+    const bool keeps = archetype->was_emptied && archetype->chunk_bytes <= MOST_KEPT_BYTES - others;
+    archetype->was_emptied = true;
+    set_kept_bytes(manager, archetype, keeps ? archetype->chunk_bytes : 0);
+    return keeps;
+}
+
 static void set_count(fr_component_manager *manager, fr_archetype *archetype, uint32_t count) {
     const bool toggles = (archetype->count == 0) != (count == 0);
     archetype->count = count;
     manager->version++;
     if (toggles) {
         manager->occupied = count > 0 ? manager->occupied + 1 : manager->occupied - 1;
+        set_kept_bytes(manager, archetype, 0);
         tell_queries(manager, archetype);
     }
 }
@@ -220,11 +241,12 @@ void fr_rows_truncate(fr_component_manager *manager, fr_archetype *archetype, ui
         return;
     }
     /* One spare, so that a count that hovers at a chunk's edge does not allocate each time. */
-    const bool spare = count > 0 || archetype->chunk_bytes <= KEPT_CHUNK_BYTES;
+    const bool spare = count > 0 || keeps_chunk(manager, archetype);
     keep_chunks(manager, archetype, (size_t)fr_chunks_in_use(archetype) + spare);
 }
 
 void fr_rows_trim(fr_component_manager *manager, fr_archetype *archetype) {
+    set_kept_bytes(manager, archetype, 0);
     keep_chunks(manager, archetype, fr_chunks_in_use(archetype));
     const uint32_t rows = first_chunk_rows(archetype, archetype->count);
     if (archetype->count > 0 && rows < archetype->allocated_rows) {
