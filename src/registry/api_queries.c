@@ -191,11 +191,14 @@ static fr_result peek(fr_call *call, const fr_query *query, fr_look *look) {
 }
 
 /* Copies up to `capacity` handles, and stops counting at `enough` or a little more. */
-static size_t collect(fr_view view, fr_entity *entities, size_t capacity, size_t enough) {
+static size_t collect(const fr_call *call, const fr_query *query, fr_look look, fr_entity *entities,
+                      size_t capacity, size_t enough) {
+    fr_view view;
+    start_view(call, &view, query, look);
     size_t count = 0;
     const bool selects = fr_view_selects(&view);
     if (!selects && capacity == 0) {
-        return fr_matches_rows(fr_view_query(&view));
+        return fr_matches_rows(query);
     }
     fr_selection selection;
     if (selects) {
@@ -229,9 +232,7 @@ static size_t list(const fr_query *query, fr_entity *entities, size_t capacity, 
             return enough;
         }
     }
-    fr_view view;
-    start_view(&call, &view, query, look);
-    return collect(view, entities, capacity, enough);
+    return collect(&call, query, look, entities, capacity, enough);
 }
 
 size_t fr_query_count(const fr_query *query) {
@@ -254,13 +255,11 @@ size_t fr_query_entities(const fr_query *query, fr_entity *entities, size_t capa
 }
 
 static fr_result record_destroys(const fr_call *call, const fr_query *query, fr_look look) {
-    fr_view view;
-    start_view(call, &view, query, look);
     fr_recorder *recorder = &call->registry->recorder;
-    const size_t count = collect(view, NULL, 0, SIZE_MAX);
+    const size_t count = collect(call, query, look, NULL, 0, SIZE_MAX);
     fr_entity *listed = count > 0 ? fr_record_destroys(recorder, call->scope, count) : NULL;
     if (listed != NULL) {
-        collect(view, listed, count, count);
+        collect(call, query, look, listed, count, count);
         fr_record_dying(recorder, call->scope, listed, count);
     }
     return listed != NULL || count == 0 ? FR_OK : fr_no_memory();

@@ -1,4 +1,4 @@
-/* Snapshots of large archetypes in which a few rows move at a time. */
+/* Snapshots and change filters, over large archetypes in which a few rows move at a time. */
 #include "behaviour.h"
 
 enum {
@@ -115,11 +115,121 @@ static void a_ring_restores_exactly_while_rows_come_and_go(fr_registry *r) {
     }
 }
 
+/* ---- Filters ---- */
+
+enum {
+    READERS = 4
+};
+
+/* By entity index: a bit for each reader that has yet to get it. */
+static uint8_t unread[2 * ROWS];
+
+static void strike_off(const fr_view *view, void *context) {
+    const uint8_t bit = *(const uint8_t *)context;
+    for (uint32_t i = 0; i < view->count; i++) {
+        uint8_t *readers = &unread[fr_entity_index(view->entities[i])];
+        verify((*readers & bit) != 0);
+        *readers &= (uint8_t)~bit;
+    }
+}
+
+/* The first two readers take changes of Health, and the others its additions. */
+static void assert_reads_the_unread(fr_registry *r, uint32_t reader) {
+    static const char *const names[READERS] = {"a", "b", "c", "d"};
+    const fr_term term = {FR_ID(Health), reader < 2 ? FR_TERM_CHANGED : FR_TERM_ADDED};
+    fr_query *query = fr_query_get(r, &(fr_query_desc){.name = names[reader], .terms = {term}});
+    uint8_t bit = (uint8_t)(1U << reader);
+    assert_ok(reader % 2 == 0 ? fr_query_each(query, strike_off, &bit)
+                              : fr_query_each_async(query, strike_off, FR_BORROW(&bit)));
+    assert_ok(fr_registry_wait(r));
+    for (size_t index = 0; index < COUNT_OF(unread); index++) {
+        assert_int_equal(unread[index] & bit, 0);
+    }
+}
+
+static fr_entity create_unread(fr_registry *r) {
+    const fr_entity entity = create_health(r, 0);
+    unread[fr_entity_index(entity)] = (1U << READERS) - 1;
+    return entity;
+}
+
+/* A value that is written is mostly moved away, so that its new block was not written. */
+static void churn_one(fr_registry *r, fr_entity *entity, uint32_t choice) {
+    if (choice < 3) {
+        unread[fr_entity_index(*entity)] = 0;
+        assert_ok(fr_entity_destroy(r, *entity));
+        *entity = create_unread(r);
+        return;
+    }
+    if (choice < 5) {
+        FR_GET_MUT(r, *entity, Health)->value++;
+        unread[fr_entity_index(*entity)] |= 3;
+    }
+    assert_ok(FR_HAS(r, *entity, Enemy) ? FR_REMOVE(r, *entity, Enemy)
+                                        : FR_ADD_TAG(r, *entity, Enemy));
+}
+
+static void filters_get_exactly_the_changed_among_the_moved(fr_registry *r) {
+    static fr_entity entities[ROWS];
+    for (uint64_t round = 1; round <= 2 * (uint64_t)test_scale(); round++) {
+        r = suite_reopen((fr_registry_desc){.chunk_capacity = round % 2 == 0 ? 0 : 700});
+        memset(unread, 0, sizeof unread);
+        for (size_t i = 0; i < ROWS; i++) {
+            entities[i] = create_unread(r);
+        }
+        uint64_t seed = round;
+        for (uint32_t step = 0; step < 500; step++) {
+            for (uint32_t i = test_random_below(&seed, step % 16 == 0 ? 600 : 6); i > 0; i--) {
+                fr_entity *entity = &entities[test_random_below(&seed, ROWS)];
+                churn_one(r, entity, test_random_below(&seed, 8));
+            }
+            const uint32_t choice = test_random_below(&seed, 30);
+            if (choice == 0) {
+                assert_ok(fr_registry_trim(r));
+            } else if (choice == 1 || step == 250) {
+                advance_clock(r, step == 250 ? LONG_AGO : test_random_below(&seed, 100));
+            } else {
+                assert_reads_the_unread(r, choice % READERS);
+            }
+        }
+    }
+}
+
+static void write_late(const fr_view *view, void *context) {
+    fr_entity *other = context;
+    if (*other != FR_NO_ENTITY) {
+        FR_GET_MUT(view->registry, *other, Health)->value++;
+        *other = FR_NO_ENTITY;
+        advance_clock(view->registry, 1);
+    }
+    FR_COLUMN_MUT(view, Health)->value++;
+}
+
+/* The reader looks again before its own write, and so is owed what was written meanwhile. */
+static void an_entity_that_is_owed_is_found_though_it_has_not_moved(fr_registry *r) {
+    spawn_numbered(r, ROWS);
+    fr_snapshot *snapshot = fr_snapshot_create(r, NULL);
+    for (int i = 0; i < 3; i++) { /* so that moves are kept by row */
+        assert_ok(fr_entity_destroy(r, with_health(r, i)));
+        assert_ok(fr_snapshot_take(r, snapshot));
+    }
+    fr_query *query = FR_QUERY(r, FR_CHANGED(Health), FR_WRITE(Health));
+    assert_ok(fr_query_each(query, ignore_view, NULL));
+    FR_GET_MUT(r, with_health(r, 2000), Health)->value++;
+    const fr_entity owed = with_health(r, 700);
+    fr_entity other = owed;
+    assert_ok(fr_query_each(query, write_late, &other));
+    assert_int_equal(fr_query_unique(query), owed);
+    fr_snapshot_destroy(snapshot);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(only_the_rows_that_moved_are_copied),
         TEST(a_move_is_found_however_long_ago_it_was),
         TEST(a_ring_restores_exactly_while_rows_come_and_go),
+        TEST(filters_get_exactly_the_changed_among_the_moved),
+        TEST(an_entity_that_is_owed_is_found_though_it_has_not_moved),
     };
     return suite_run(tests, COUNT_OF(tests), 1);
 }

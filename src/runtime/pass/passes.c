@@ -2,6 +2,7 @@
 
 #include "runtime/pass/batch_run.h"
 #include "world/query/looks.h"
+#include "world/storage/delta.h"
 
 #define KEPT_BATCHES (FR_STRESS ? 2U : 64U)
 /* In nanoseconds: the least work that is worth waking a worker for while the driver is busy, and
@@ -231,6 +232,9 @@ FR_INLINE void append(fr_passes *passes, fr_pass *pass) {
 }
 
 void fr_passes_before_look(fr_passes *passes, const fr_query *query, uint64_t reader) {
+    if (passes->started == 0) {
+        fr_move_ticks_keep_wanted(passes->world->components);
+    }
     if (!fr_passes_unfinished(passes)) {
         return;
     }
@@ -474,6 +478,7 @@ void fr_passes_run_all(fr_passes *passes) {
         while (passes->started > 0) {
             learn(passes, passes->batches.items[--passes->started]);
         }
+        fr_move_ticks_keep_wanted(passes->world->components);
     }
     if (passes->unstarted != NULL && !passes->has_large && !passes->has_untrusted &&
         passes->unstarted_cost <= FR_SMALL_WORK) {

@@ -114,7 +114,8 @@ static inline void fr_passes_wait_for(fr_passes *passes, const fr_component *com
     }
 }
 
-/* Precedes fr_query_read_changes: finishes the passes if it would race with one. */
+/* Precedes fr_query_read_changes: finishes the passes if it would race with one. If none runs, it
+ * also starts the move ticks that filters want. */
 void fr_passes_before_look(fr_passes *passes, const fr_query *query, uint64_t reader);
 
 /* Precedes a sequential iteration: finishes the passes if it conflicts with any, and otherwise

@@ -1,5 +1,6 @@
 #include "world/query/selection.h"
 
+#include "world/storage/delta.h"
 #include "world/storage/ticks.h"
 
 /* An iteration may stop at its first view, so the first test is of few rows. */
@@ -155,18 +156,22 @@ static bool sparse_may_pass(const fr_selection *selection, const fr_component *c
            fr_stamp_read(&block->sparse_stamp) > selection->since;
 }
 
-/* A row that moved brings its changes along, and the row of an entity that is owed has been stamped
- * as one that moved. */
-FR_INLINE bool block_may_pass(const fr_selection *selection, fr_row row, uint32_t position) {
-    bool may_pass =
-        fr_stamp_read(fr_stamp_of(row, selection->scan.archetype->columns)) > selection->since;
-    for (uint32_t i = 0; !may_pass && i < selection->filter_count; i++) {
+/* Whether a filter's type was written in the block of that row and position. */
+FR_INLINE bool block_was_written(const fr_selection *selection, fr_row row, uint32_t position) {
+    bool written = false;
+    for (uint32_t i = 0; !written && i < selection->filter_count; i++) {
         const fr_filter *filter = &selection->filters[i];
-        may_pass = filter->column != NULL
-                       ? fr_stamp_read(fr_stamp_of(row, filter->column)) > selection->since
-                       : sparse_may_pass(selection, filter->component, position);
+        written = filter->column != NULL ? fr_block_written(selection->scan.archetype, row,
+                                                            filter->column, selection->since)
+                                         : sparse_may_pass(selection, filter->component, position);
     }
-    return may_pass;
+    return written;
+}
+
+/* A row that moved brings its changes along. The block of an entity that is owed has been stamped
+ * as if that had moved. */
+FR_INLINE bool block_had_moves(const fr_selection *selection, fr_row row) {
+    return fr_stamp_read(fr_stamp_of(row, selection->scan.archetype->columns)) > selection->since;
 }
 
 /* Whether all rows of the block at that position pass, as it was written whole. */
@@ -217,6 +222,12 @@ FR_INLINE uint32_t count_alike(const fr_selection *selection, const fr_entity *e
     return alike;
 }
 
+/* The span without its first rows. */
+FR_INLINE fr_span span_after(fr_span span, uint32_t rows) {
+    return (fr_span){
+        {span.row.chunk, span.row.index + rows}, span.position + rows, span.count - rows};
+}
+
 /* How many of those rows of one block, from the first on, are not selected. Where a type is
  * required, presence comes first, as only holders have ticks. */
 FR_INLINE uint32_t count_passed_over(fr_selection *selection, fr_span rows) {
@@ -245,6 +256,34 @@ FR_INLINE uint32_t count_passed_over(fr_selection *selection, fr_span rows) {
     return position - rows.position;
 }
 
+/* The same for a block in which rows only moved, as a few destroys make them do in most blocks. */
+FR_INLINE uint32_t count_passed_over_moved(fr_selection *selection, fr_span rows) {
+    for (fr_span rest = rows, moved; rest.count > 0;
+         rest = span_after(rest, moved.position + moved.count - rest.position)) {
+        moved =
+            fr_first_moved_run(selection->query->components,
+                               (fr_archetype *)selection->scan.archetype, rest, selection->since);
+        if (moved.count == 0) {
+            break;
+        }
+        const uint32_t passed_over = count_passed_over(selection, moved);
+        if (passed_over < moved.count) {
+            return moved.position - rows.position + passed_over;
+        }
+    }
+    return rows.count;
+}
+
+/* The same for any block. */
+FR_INLINE uint32_t count_passed_over_in(fr_selection *selection, fr_span rows) {
+    const bool had_moves = block_had_moves(selection, rows.row);
+    if (block_was_written(selection, rows.row, rows.position) ||
+        (had_moves && selection->owed != NULL)) {
+        return count_passed_over(selection, rows);
+    }
+    return had_moves ? count_passed_over_moved(selection, rows) : rows.count;
+}
+
 /* Those of the span that lie in its first block. */
 FR_INLINE uint32_t rows_in_block(fr_span span) {
     return fr_rows_in_block(span.row.index, span.count);
@@ -258,14 +297,11 @@ static uint32_t seek_changed(fr_selection *selection, uint32_t position, uint32_
         for (fr_span rest = span; rest.count > 0;) {
             const uint32_t rows = rows_in_block(rest);
             const uint32_t passed_over =
-                block_may_pass(selection, rest.row, rest.position)
-                    ? count_passed_over(selection, (fr_span){rest.row, rest.position, rows})
-                    : rows;
+                count_passed_over_in(selection, (fr_span){rest.row, rest.position, rows});
             if (passed_over < rows) {
                 return rest.position + passed_over;
             }
-            rest = (fr_span){
-                {rest.row.chunk, rest.row.index + rows}, rest.position + rows, rest.count - rows};
+            rest = span_after(rest, rows);
         }
     }
     return end;
@@ -275,7 +311,8 @@ static uint32_t seek_changed(fr_selection *selection, uint32_t position, uint32_
 static uint32_t seek_listed_and_changed(fr_selection *selection, uint32_t position, uint32_t end) {
     while (position < end && (position = seek_listed(selection, position, end)) < end) {
         const fr_span span = fr_span_at(selection->scan.archetype, position, end);
-        if (!block_may_pass(selection, span.row, position)) {
+        if (!block_had_moves(selection, span.row) &&
+            !block_was_written(selection, span.row, position)) {
             position += rows_in_block(span);
         } else if (block_passes(selection, position) ||
                    entity_passes(selection, *fr_handles(span.row))) {
@@ -326,8 +363,7 @@ FR_INLINE uint32_t count_selected(fr_selection *selection, fr_span rows) {
 static uint32_t count_changed(fr_selection *selection, fr_span span) {
     uint32_t count = 1;
     for (bool whole = true; whole && count < span.count;) {
-        fr_span rows = {
-            {span.row.chunk, span.row.index + count}, span.position + count, span.count - count};
+        fr_span rows = span_after(span, count);
         rows.count = rows_in_block(rows);
         const uint32_t selected = count_selected(selection, rows);
         whole = selected == rows.count;

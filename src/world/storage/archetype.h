@@ -63,6 +63,8 @@ typedef struct fr_archetype {
 
     FR_ARRAY_OF(uint32_t) blocks;     /* their ids, in order of row */
     FR_ARRAY_OF(uint16_t) move_ticks; /* by position, if kept: see world/storage/stamps.h */
+    uint64_t move_ticks_at;           /* when they were last extended */
+    _Atomic size_t searched_blindly;  /* rows that filters have looked at for want of them */
     size_t row_bytes;
     uint32_t allocated_rows; /* in each of `chunks` */
     uint32_t hides;

@@ -78,6 +78,7 @@ typedef struct fr_component_manager {
 
     /* Change detection: see world/storage/stamps.h. */
     bool stamping;
+    atomic_bool wants_move_ticks; /* some archetype does: see world/storage/delta.h */
     uint32_t ticks_watcher;
     fr_component *hiders[FR_HIDERS]; /* fr_disabled and fr_prefab, once they are used */
     uint64_t clock;

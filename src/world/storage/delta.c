@@ -15,7 +15,20 @@ void fr_move_ticks_keep(const fr_component_manager *manager, fr_archetype *arche
     }
     const size_t had = archetype->move_ticks.count;
     archetype->move_ticks.count = fr_max(had, wanted);
+    archetype->move_ticks_at = wanted > had ? manager->clock : archetype->move_ticks_at;
     fr_stamp_moves(manager, archetype, had, archetype->move_ticks.count - had);
+}
+
+void fr_move_ticks_serve(fr_component_manager *manager) {
+    atomic_store_explicit(&manager->wants_move_ticks, false, memory_order_relaxed);
+    for (size_t id = 0; id < manager->archetypes.count; id++) {
+        fr_archetype *archetype = manager->archetypes.items[id];
+        if (archetype != NULL && atomic_load_explicit(&archetype->searched_blindly,
+                                                      memory_order_relaxed) > archetype->count) {
+            atomic_store_explicit(&archetype->searched_blindly, 0, memory_order_relaxed);
+            fr_move_ticks_keep(manager, archetype);
+        }
+    }
 }
 
 /* A bit for each of a group's ticks that is among the `count` from `first` on. An older one may
@@ -63,6 +76,36 @@ FR_INLINE uint32_t first_moved(const fr_delta *delta, fr_span *rows) {
         }
     }
     return 0;
+}
+
+static FR_NOINLINE void note_blind_search(fr_component_manager *manager, fr_archetype *archetype,
+                                          fr_span rows) {
+    if (archetype->count > FR_BLOCK_ROWS &&
+        (size_t)rows.position + rows.count + GROUP > archetype->move_ticks.count &&
+        atomic_fetch_add_explicit(&archetype->searched_blindly, rows.count, memory_order_relaxed) >
+            archetype->count) {
+        atomic_store_explicit(&manager->wants_move_ticks, true, memory_order_relaxed);
+    }
+}
+
+/* The driver may be advancing the clock, so this goes by the latest tick that a row can have. */
+fr_span fr_first_moved_run(fr_component_manager *manager, fr_archetype *archetype, fr_span rows,
+                           uint64_t since) {
+    const uint64_t stamp = fr_stamp_read(fr_stamp_of(rows.row, archetype->columns));
+    const fr_delta delta = {archetype, .since = since,
+                            .clock = fr_max64(stamp, archetype->move_ticks_at)};
+    if (FR_UNLIKELY(!has_move_ticks(&delta, (size_t)rows.position + rows.count))) {
+        note_blind_search(manager, archetype, rows);
+        return rows;
+    }
+    const uint64_t moved = first_moved(&delta, &rows);
+    if (moved == 0) {
+        return (fr_span){.count = 0};
+    }
+    const uint32_t skipped = fr_lowest_bit(moved);
+    return (fr_span){{rows.row.chunk, rows.row.index + skipped},
+                     rows.position + skipped,
+                     fr_lowest_bit(~(moved >> skipped))};
 }
 
 FR_INLINE bool is_written(const fr_delta *delta, fr_row row) {
