@@ -300,8 +300,8 @@ const workload workloads[] = {
                "with a query after each, 10,000 empty); a ring of 60 snapshots of 1M dead "
                "entities; 50 levels of 20,000 retaken into one snapshot; 50 tracked or sparse "
                "types among 200,000 entities, or 2,000 sparse types among 20,000; 1M sparse "
-               "holders or values; 100,000 frames gone by; 10,000 systems, observers or listeners; and 5,000 "
-               "types, queries, resources or logs.",
+               "holders or values, or 20,000 among 1M; 100,000 frames gone by; 10,000 systems, "
+               "observers or listeners; and 5,000 types, queries, resources or logs.",
      .custom = measure_growth},
 
     {0}};
