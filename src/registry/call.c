@@ -194,7 +194,7 @@ fr_result fr_call_end_load(fr_call *call, fr_result raised) {
 }
 
 fr_result fr_check_timing(const fr_scope *scope, const char *remedy) {
-    if (scope != NULL && fr_scope_is_async(scope) && scope->env->strict_determinism) {
+    if (scope != NULL && fr_timing_is_forbidden(scope)) {
         return fr_raise(FR_ERROR_STATE,
                         "in an async callback this depends on thread timing, which "
                         "strict_determinism forbids; use %s",

@@ -198,6 +198,11 @@ FR_INLINE void fr_call_use_type(const fr_call *call, fr_type type, bool writes) 
 
 /* Refuses, under strict_determinism, what depends on timing in an async callback. */
 fr_result fr_check_timing(const fr_scope *scope, const char *remedy);
+/* Whether that would refuse. */
+static inline bool fr_timing_is_forbidden(const fr_scope *scope) {
+    return fr_scope_is_async(scope) && scope->env->strict_determinism;
+}
+
 /* Refuses, in a monitor, a change to a type that is not local. */
 fr_result fr_check_local(const fr_call *call, fr_type type);
 

@@ -279,18 +279,20 @@ fr_entity fr_submit_create(fr_registry *registry, const fr_value *values, size_t
     const fr_scope *scope = fr_call_scope(registry, FR_ASYNC_CALL);
     bool has_parent = false;
     if (scope == NULL || !fr_scope_records(scope) || (values == NULL && count > 0) ||
-        count > FR_MAX_COMPONENTS ||
-        (fr_scope_is_async(scope) && registry->env.strict_determinism) ||
+        count > FR_MAX_COMPONENTS || fr_timing_is_forbidden(scope) ||
         !need_no_checks(registry, scope, values, count, &has_parent)) {
         return fr_submit_creation(registry, &fr_create_command, FR_NO_ENTITY, values, count);
     }
     const fr_command_type *type =
         has_parent ? fr_under_parent_command(&fr_create_command) : &fr_create_command;
+    /* What `type` says of a command's layout, as constants. */
+    const fr_command_type layout = {
+        .values = FR_VALUES_TAKEN, .subject = FR_SUBJECT_MADE, .has_other = has_parent};
     fr_entity made = FR_NO_ENTITY;
     const fr_result result = fr_record_change(
         &registry->recorder, scope,
-        &(fr_request){type, .values = values, count, .wrapped = &fr_create_command},
-        &(fr_command_type){.values = FR_VALUES_TAKEN, FR_SUBJECT_MADE, has_parent}, count, &made);
+        &(fr_request){type, .values = values, count, .wrapped = &fr_create_command}, &layout, count,
+        &made);
     return fr_report(&registry->env, fr_create_command.call, result) == FR_OK ? made : FR_NO_ENTITY;
 }
 
@@ -307,9 +309,10 @@ fr_result fr_submit_link(fr_registry *registry, fr_entity child, fr_entity paren
     if (scope != NULL && fr_scope_records(scope) && child != parent &&
         fr_is_alive(&registry->entities, child) && fr_is_alive(&registry->entities, parent)) {
         const fr_request request = {link_command(registry, scope, parent), child, .other = parent};
-        const fr_command_type link = {.values = FR_VALUES_NAMED, FR_SUBJECT_LIVING, true};
+        const fr_command_type layout = {
+            .values = FR_VALUES_NAMED, .subject = FR_SUBJECT_LIVING, .has_other = true};
         return fr_report(&registry->env, name,
-                         fr_record_change(&registry->recorder, scope, &request, &link, 0, NULL));
+                         fr_record_change(&registry->recorder, scope, &request, &layout, 0, NULL));
     }
     fr_call call;
     if (!fr_call_begin(&call, registry, FR_ASYNC_CALL, name)) {

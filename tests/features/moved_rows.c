@@ -223,6 +223,32 @@ static void an_entity_that_is_owed_is_found_though_it_has_not_moved(fr_registry 
     fr_snapshot_destroy(snapshot);
 }
 
+/* When filters start to keep moves by row depends on timing, so the hooks must not show it. */
+static void filters_do_not_change_which_rows_a_take_copies(fr_registry *r) {
+    static fr_entity entities[ROWS];
+    size_t copies[2][4];
+    for (size_t filtered = 0; filtered < 2; filtered++) {
+        r = suite_reopen((fr_registry_desc){0});
+        owned_ledger *ledger = owned_register(r, suite_ledger());
+        for (int i = 0; i < ROWS; i++) {
+            entities[i] = FR_CREATE(r, FR_VALUE(Owned, owned_make(ledger, i + 1)));
+        }
+        fr_query *query = FR_QUERY(r, FR_CHANGED(Owned));
+        fr_snapshot *snapshot = fr_snapshot_create(r, NULL);
+        for (size_t step = 0; step < 60 + COUNT_OF(copies[0]); step++) {
+            assert_ok(fr_entity_destroy(r, entities[step * 40]));
+            assert_ok(filtered ? fr_query_each(query, ignore_view, NULL) : FR_OK);
+            ledger->copies = 0;
+            if (step >= 60) {
+                assert_ok(fr_snapshot_take(r, snapshot));
+                copies[filtered][step - 60] = (size_t)ledger->copies;
+            }
+        }
+        fr_snapshot_destroy(snapshot);
+    }
+    assert_memory_equal(copies[0], copies[1], sizeof copies[0]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(only_the_rows_that_moved_are_copied),
@@ -230,6 +256,7 @@ int main(void) {
         TEST(a_ring_restores_exactly_while_rows_come_and_go),
         TEST(filters_get_exactly_the_changed_among_the_moved),
         TEST(an_entity_that_is_owed_is_found_though_it_has_not_moved),
+        TEST(filters_do_not_change_which_rows_a_take_copies),
     };
     return suite_run(tests, COUNT_OF(tests), 1);
 }

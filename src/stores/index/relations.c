@@ -267,19 +267,20 @@ static void catch_up_part(fr_store *store, const fr_store_image *image, const fr
     }
 }
 
-/* While an index is out of date, it holds everybody. */
+/* While its index is out of date, everybody counts as one. */
+static size_t first_target(const fr_index *index, const fr_entity *entities, size_t count) {
+    const size_t end = fr_index_is_current(index, true) ? count : 0;
+    size_t i = 0;
+    while (i < end && fr_pairs_next(&index->table, entities[i], 0) == FR_NO_ENTITY) {
+        i++;
+    }
+    return i;
+}
+
 static size_t first_held(const fr_store *store, const fr_entity *entities, size_t count) {
     for (const fr_relation *relation = ((const fr_relations *)store)->first; relation != NULL;
          relation = relation->next) {
-        const fr_index *index = relation->index;
-        if (!is_active(relation)) {
-            continue;
-        }
-        const size_t end = fr_index_is_current(index, true) ? count : 0;
-        for (count = 0;
-             count < end && fr_pairs_next(&index->table, entities[count], 0) == FR_NO_ENTITY;) {
-            count++;
-        }
+        count = is_active(relation) ? first_target(relation->index, entities, count) : count;
     }
     return count;
 }

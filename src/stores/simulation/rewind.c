@@ -174,7 +174,7 @@ static bool stamp_value(const rewinding *job, fr_component *component, uint32_t 
     const uint32_t location = fr_record_location(fr_record_at(job->components->entities, index));
     const fr_block *block = fr_block_at(&job->components->blocks, location);
     const fr_column *column = fr_column_of(block->archetype, component->type->id);
-    if (column != NULL && (added || (few && block->archetype->move_ticks.count > 0))) {
+    if (column != NULL && (added || (few && block->archetype->move_ticks_for_all > 0))) {
         fr_stamp_row(job->components, block->archetype, fr_row_in(block, location), location);
     } else if (column != NULL) {
         fr_stamps_raise(job->components, block->archetype, fr_row_in(block, location), column, 1,

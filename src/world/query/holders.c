@@ -9,8 +9,6 @@
 #define ROWS_PER_EXCLUSION (FR_STRESS ? 3U : 128U)
 /* Listing a holder costs about as much as testing this many rows. */
 #define TESTS_PER_HOLDER (FR_STRESS ? 2U : 8U)
-/* A record is fetched so many holders before its turn. */
-#define RECORDS_AHEAD 32U
 
 /* ---- Whose holders to go by ---- */
 
@@ -54,8 +52,7 @@ static list_source source_of(const fr_presence *presence) {
     return source;
 }
 
-/* ---- Listing. Each step has its own loop, so that few of its branches are hard to predict. ----
- */
+/* ---- Listing. A loop for each step keeps the branches easy to predict. ---- */
 
 /* Gives the matches' places by archetype id, and the bits that any position of theirs fits in. */
 static uint32_t place_matches(const fr_query *query, uint32_t *places) {
@@ -79,7 +76,7 @@ static size_t locate(const fr_query *query, const list_source *source, const uin
     const uint32_t last_match = query->match_count - 1;
     size_t count = 0;
     for (size_t i = 0; i < source->holders; i++) {
-        FR_PREFETCH(&records[keys[fr_min(i + RECORDS_AHEAD, source->holders - 1)]]);
+        FR_PREFETCH(&records[keys[fr_min(i + FR_RECORDS_AHEAD, source->holders - 1)]]);
         const fr_entity index = keys[i];
         const uint32_t location = fr_record_location(&records[index]);
         *any_bare |= location == FR_SLOT_BARE;

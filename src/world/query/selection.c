@@ -260,9 +260,8 @@ FR_INLINE uint32_t count_passed_over(fr_selection *selection, fr_span rows) {
 FR_INLINE uint32_t count_passed_over_moved(fr_selection *selection, fr_span rows) {
     for (fr_span rest = rows, moved; rest.count > 0;
          rest = span_after(rest, moved.position + moved.count - rest.position)) {
-        moved =
-            fr_first_moved_run(selection->query->components,
-                               (fr_archetype *)selection->scan.archetype, rest, selection->since);
+        moved = fr_first_moved_run(selection->query->components, selection->scan.archetype, rest,
+                                   selection->since);
         if (moved.count == 0) {
             break;
         }

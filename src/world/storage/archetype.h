@@ -63,6 +63,7 @@ typedef struct fr_archetype {
 
     FR_ARRAY_OF(uint32_t) blocks;     /* their ids, in order of row */
     FR_ARRAY_OF(uint16_t) move_ticks; /* by position, if kept: see world/storage/stamps.h */
+    size_t move_ticks_for_all;        /* how many of them serve deltas too, and not only filters */
     uint64_t move_ticks_at;           /* when they were last extended */
     _Atomic size_t searched_blindly;  /* rows that filters have looked at for want of them */
     size_t row_bytes;

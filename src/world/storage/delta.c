@@ -7,16 +7,23 @@
 /* Move ticks are compared this many at once, and so are kept for as many rows past the last. */
 #define GROUP 32U
 
-void fr_move_ticks_keep(const fr_component_manager *manager, fr_archetype *archetype) {
+/* Gives ticks to all rows that there is room for, and counts those from `had` on as just moved.
+ * Returns how many have ticks then, going by `had`. */
+static size_t extend_ticks(const fr_component_manager *manager, fr_archetype *archetype,
+                           size_t had) {
     const size_t wanted = (size_t)archetype->capacity + GROUP;
-    if (archetype->count <= FR_BLOCK_ROWS ||
+    if (archetype->count <= FR_BLOCK_ROWS || wanted <= had ||
         !FR_RESERVE(&manager->env->memory, &archetype->move_ticks, wanted)) {
-        return;
+        return had;
     }
-    const size_t had = archetype->move_ticks.count;
-    archetype->move_ticks.count = fr_max(had, wanted);
-    archetype->move_ticks_at = wanted > had ? manager->clock : archetype->move_ticks_at;
-    fr_stamp_moves(manager, archetype, had, archetype->move_ticks.count - had);
+    archetype->move_ticks.count = fr_max(archetype->move_ticks.count, wanted);
+    archetype->move_ticks_at = manager->clock;
+    fr_stamp_moves(manager, archetype, had, wanted - had);
+    return wanted;
+}
+
+void fr_move_ticks_keep(const fr_component_manager *manager, fr_archetype *archetype) {
+    archetype->move_ticks_for_all = extend_ticks(manager, archetype, archetype->move_ticks_for_all);
 }
 
 void fr_move_ticks_serve(fr_component_manager *manager) {
@@ -26,7 +33,7 @@ void fr_move_ticks_serve(fr_component_manager *manager) {
         if (archetype != NULL && atomic_load_explicit(&archetype->searched_blindly,
                                                       memory_order_relaxed) > archetype->count) {
             atomic_store_explicit(&archetype->searched_blindly, 0, memory_order_relaxed);
-            fr_move_ticks_keep(manager, archetype);
+            extend_ticks(manager, archetype, archetype->move_ticks.count);
         }
     }
 }
@@ -54,9 +61,9 @@ FR_INLINE uint32_t ticks_among(const uint16_t *ticks, uint16_t first, uint16_t c
     return bits;
 }
 
-FR_INLINE bool has_move_ticks(const fr_delta *delta, size_t end) {
+FR_INLINE bool has_move_ticks(const fr_delta *delta, fr_span rows, size_t kept) {
     return delta->clock - delta->since <= (uint64_t)UINT16_MAX >> FR_MOVE_TICK_SHIFT &&
-           end + GROUP <= delta->archetype->move_ticks.count;
+           (size_t)rows.position + rows.count + GROUP <= kept;
 }
 
 /* Narrows some rows of a block that had a move to the first group that has moved ones, and gives
@@ -78,8 +85,9 @@ FR_INLINE uint32_t first_moved(const fr_delta *delta, fr_span *rows) {
     return 0;
 }
 
-static FR_NOINLINE void note_blind_search(fr_component_manager *manager, fr_archetype *archetype,
+static FR_NOINLINE void note_blind_search(fr_component_manager *manager, uint32_t id,
                                           fr_span rows) {
+    fr_archetype *archetype = manager->archetypes.items[id];
     if (archetype->count > FR_BLOCK_ROWS &&
         (size_t)rows.position + rows.count + GROUP > archetype->move_ticks.count &&
         atomic_fetch_add_explicit(&archetype->searched_blindly, rows.count, memory_order_relaxed) >
@@ -89,13 +97,13 @@ static FR_NOINLINE void note_blind_search(fr_component_manager *manager, fr_arch
 }
 
 /* The driver may be advancing the clock, so this goes by the latest tick that a row can have. */
-fr_span fr_first_moved_run(fr_component_manager *manager, fr_archetype *archetype, fr_span rows,
-                           uint64_t since) {
+fr_span fr_first_moved_run(fr_component_manager *manager, const fr_archetype *archetype,
+                           fr_span rows, uint64_t since) {
     const uint64_t stamp = fr_stamp_read(fr_stamp_of(rows.row, archetype->columns));
     const fr_delta delta = {archetype, .since = since,
                             .clock = fr_max64(stamp, archetype->move_ticks_at)};
-    if (FR_UNLIKELY(!has_move_ticks(&delta, (size_t)rows.position + rows.count))) {
-        note_blind_search(manager, archetype, rows);
+    if (FR_UNLIKELY(!has_move_ticks(&delta, rows, archetype->move_ticks.count))) {
+        note_blind_search(manager, archetype->id, rows);
         return rows;
     }
     const uint64_t moved = first_moved(&delta, &rows);
@@ -128,7 +136,8 @@ FR_INLINE bool find_in_span(fr_delta *delta, fr_span span) {
         }
         fr_span rows = {row, base + (uint32_t)row.index,
                         (uint32_t)(fr_min(next.index, end) - row.index)};
-        const bool by_row = !written && has_move_ticks(delta, (size_t)rows.position + rows.count);
+        const bool by_row =
+            !written && has_move_ticks(delta, rows, delta->archetype->move_ticks_for_all);
         if (!by_row || (delta->moved = first_moved(delta, &rows)) != 0) {
             delta->searched = rows.position + rows.count;
             delta->rows = rows;

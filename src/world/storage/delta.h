@@ -63,18 +63,19 @@ size_t fr_delta_next_runs(fr_delta *delta, fr_span runs[FR_FETCHED_RUNS]);
 
 /* For some rows of a block that had a move after `since`, and on any of the registry's threads:
  * the first run of those that may have moved. Its count is 0 if there is none. */
-fr_span fr_first_moved_run(fr_component_manager *manager, fr_archetype *archetype, fr_span rows,
-                           uint64_t since);
+fr_span fr_first_moved_run(fr_component_manager *manager, const fr_archetype *archetype,
+                           fr_span rows, uint64_t since);
 
 /* Starts to keep the archetype's move ticks, or goes on to its new rows. Without them, as when
  * there is no memory, one moved row stands for its whole block. */
 void fr_move_ticks_keep(const fr_component_manager *manager, fr_archetype *archetype);
 
-/* The part of the next that is not inlined. */
+/* The part of fr_move_ticks_keep_wanted that is not inlined. */
 void fr_move_ticks_serve(fr_component_manager *manager);
 
-/* The same for each archetype in which fr_first_moved_run has gone without them for as many rows as
- * it has. For the driver, while no pass runs. */
+/* Keeps move ticks in each archetype in which fr_first_moved_run has gone without them for as many
+ * rows as it has. For the driver, while no pass runs. When that is depends on timing, so these
+ * serve no delta: hooks show which rows a take or a restore copies. */
 static inline void fr_move_ticks_keep_wanted(fr_component_manager *manager) {
     if (FR_UNLIKELY(atomic_load_explicit(&manager->wants_move_ticks, memory_order_relaxed))) {
         fr_move_ticks_serve(manager);

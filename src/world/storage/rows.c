@@ -70,6 +70,11 @@ static void find_end(fr_component_manager *manager, fr_archetype *archetype) {
         archetype->count > 0 ? (uint32_t)fr_min(block_end, archetype->allocated_rows) : 0;
 }
 
+static void release_move_ticks(const fr_component_manager *manager, fr_archetype *archetype) {
+    FR_RELEASE_ARRAY(&manager->env->memory, &archetype->move_ticks);
+    archetype->move_ticks_for_all = 0;
+}
+
 static void keep_chunks(fr_component_manager *manager, fr_archetype *archetype, size_t kept) {
     const bool fewer = archetype->chunks.count > kept;
     while (archetype->chunks.count > kept) {
@@ -78,7 +83,7 @@ static void keep_chunks(fr_component_manager *manager, fr_archetype *archetype, 
         archetype->capacity -= archetype->allocated_rows;
     }
     if (fewer && kept == 0) {
-        FR_RELEASE_ARRAY(&manager->env->memory, &archetype->move_ticks);
+        release_move_ticks(manager, archetype);
     }
     if (fewer) {
         fr_blocks_update(&manager->blocks, manager->env, archetype, false);
@@ -126,6 +131,7 @@ static bool resize_first_chunk(fr_component_manager *manager, fr_archetype *arch
     archetype->chunks.count = 1;
     archetype->capacity = rows;
     archetype->move_ticks.count = 0; /* every row has moved */
+    archetype->move_ticks_for_all = 0;
     fr_blocks_update(&manager->blocks, manager->env, archetype, true);
     find_end(manager, archetype);
     return true;
@@ -254,7 +260,7 @@ void fr_rows_trim(fr_component_manager *manager, fr_archetype *archetype) {
     }
     FR_SHRINK(&manager->env->memory, &archetype->chunks);
     FR_SHRINK(&manager->env->memory, &archetype->blocks);
-    FR_RELEASE_ARRAY(&manager->env->memory, &archetype->move_ticks);
+    release_move_ticks(manager, archetype);
 }
 
 bool fr_rows_move_chunk(fr_component_manager *manager, fr_archetype *archetype, uint32_t position) {

@@ -42,8 +42,8 @@ static inline uint32_t fr_sparse_next(const fr_component *component, uint32_t in
                                 : fr_sparse_first_from_word(component, word + 1);
 }
 
-/* Lists the indices that have the type, in order, and gives how many. There is room for one more.
- */
+/* Lists the indices that have the type, in order, and gives how many. It may also overwrite the
+ * place after the last. */
 size_t fr_sparse_list(const fr_component *component, uint64_t *indices);
 
 /* How many of a page's indices have the type. */
