@@ -59,6 +59,8 @@ static inline size_t fr_hider_place(uint32_t hides) {
 typedef struct fr_sparse_mask {
     uint64_t columns;
     uint64_t rows;
+    /* A bit for each of the word's indices that has a type, or had one; 0 if none has any. */
+    uint64_t holders;
 } fr_sparse_mask;
 
 typedef struct fr_component_manager {

@@ -95,6 +95,7 @@ bool fr_sparse_drop_unwatched(fr_component_manager *manager, uint32_t index) {
     for (; list != NULL; list = list->next) {
         fr_sparse_flip(manager, fr_sparse_listed(list), index, false);
     }
+    manager->sparse_masks.items[index / 64].holders &= ~fr_index_bit(index);
     return true;
 }
 
@@ -180,13 +181,16 @@ void fr_sparse_word_toggled(fr_component_manager *manager, fr_component *compone
     const uint64_t row = fr_index_bit(set->place / 64);
     set->summary.items[word / 64] ^= fr_index_bit((uint32_t)word);
     if (set->words.items[word] != 0) {
-        *mask = (fr_sparse_mask){mask->columns | column, mask->rows | row};
+        mask->columns |= column;
+        mask->rows |= row;
         return;
     }
-    mask->columns &=
-        any_fills(manager, (fr_sparse_mask){column, mask->rows}, word) ? UINT64_MAX : ~column;
+    mask->columns &= any_fills(manager, (fr_sparse_mask){column, .rows = mask->rows}, word)
+                         ? UINT64_MAX
+                         : ~column;
     mask->rows &=
-        any_fills(manager, (fr_sparse_mask){mask->columns, row}, word) ? UINT64_MAX : ~row;
+        any_fills(manager, (fr_sparse_mask){mask->columns, .rows = row}, word) ? UINT64_MAX : ~row;
+    mask->holders = mask->columns != 0 ? mask->holders : 0;
 }
 
 static bool group_is_empty(const fr_sparse_set *set, size_t group) {

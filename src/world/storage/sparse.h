@@ -72,7 +72,7 @@ FR_INLINE void fr_sparse_stamp_raise(const fr_component *component, uint32_t ind
 /* False for most entities that have none, and never for one that has some. */
 FR_INLINE bool fr_sparse_may_hold(const fr_component_manager *manager, uint32_t index) {
     return index / 64 < manager->sparse_masks.count &&
-           manager->sparse_masks.items[index / 64].columns != 0;
+           (manager->sparse_masks.items[index / 64].holders & fr_index_bit(index)) != 0;
 }
 
 /* In order of name, linked through scratch space in the types: one such list exists at a time. */
@@ -111,6 +111,9 @@ FR_INLINE void fr_sparse_flip(fr_component_manager *manager, fr_component *compo
     fr_sparse_set *set = &component->set;
     const uint64_t old = set->words.items[index / 64];
     set->words.items[index / 64] = old ^ fr_index_bit(index);
+    if (present) {
+        manager->sparse_masks.items[index / 64].holders |= fr_index_bit(index);
+    }
     set->count = present ? set->count + 1 : set->count - 1;
     set->version++;
     fr_sparse_stamp_raise(component, index, manager->clock);
