@@ -181,7 +181,7 @@ const workload workloads[] = {
                    "EnTT uses views, as its groups cannot share types.", .trials = {
         {"1 thread", {SCENE(WORK_SMALL_GAME, 5000, 1)}, .plan = {PLAN(5, 7, 10, 30)},
          .targets = {{SIDE_FLECS, 0.6}}},
-        {"2 threads", {SCENE(WORK_SMALL_GAME, 5000, 2)}, .plan = {PLAN(3, 7, 10, 30)},
+        {"2 threads", {SCENE(WORK_SMALL_GAME, 5000, 2)}, .plan = {PLAN(3, 7, 100, 30)},
          .targets = {{SIDE_OWN, 1.0}}, .own_name = "1 thread",
          .own = {SCENE(WORK_SMALL_GAME, 5000, 1)}}}},
 
