@@ -118,9 +118,8 @@ void fr_runner_call_slices(fr_runner *runner, const fr_pass *pass, fr_slices sli
     fr_view *view = &runner->view;
     FR_EACH_SPAN (rows, fr_view_archetype(view), slices.position, slices.end) {
         for (uint32_t done = 0; done < rows.count; done += slices.view_rows) {
-            fr_view_aim(view, (fr_span){{rows.row.chunk, rows.row.index + done},
-                                        rows.position + done,
-                                        (uint32_t)fr_min(slices.view_rows, rows.count - done)});
+            const uint32_t count = (uint32_t)fr_min(slices.view_rows, rows.count - done);
+            fr_view_aim(view, fr_span_part(rows, done, count));
             fr_runner_call(runner, pass, slices.offset + rows.position + done);
             view->private_[FR_VIEW_SLICE]++;
         }

@@ -224,8 +224,7 @@ FR_INLINE uint32_t count_alike(const fr_selection *selection, const fr_entity *e
 
 /* The span without its first rows. */
 FR_INLINE fr_span span_after(fr_span span, uint32_t rows) {
-    return (fr_span){
-        {span.row.chunk, span.row.index + rows}, span.position + rows, span.count - rows};
+    return fr_span_part(span, rows, span.count - rows);
 }
 
 /* How many of those rows of one block, from the first on, are not selected. Where a type is

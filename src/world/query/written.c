@@ -147,8 +147,7 @@ bool fr_matches_few_written(const fr_query *query, uint64_t since, size_t most) 
             const uint32_t end =
                 fr_chunk_changed(archetype, span.row.chunk, since) ? span.count : 0;
             for (uint32_t done = 0; done < end && cost <= most; done += FR_BLOCK_ROWS) {
-                const fr_span block = {
-                    {span.row.chunk, done}, span.position + done, fr_rows_in_block(0, end - done)};
+                const fr_span block = fr_span_part(span, done, fr_rows_in_block(0, end - done));
                 cost += is_stamped(query, archetype, block, since) ? block.count : BLOCK_COST;
             }
         }

@@ -146,6 +146,11 @@ FR_INLINE fr_span fr_span_at(const fr_archetype *archetype, uint32_t position, u
                      (uint32_t)fr_min(end - position, archetype->chunk_rows - row.index)};
 }
 
+/* `count` of the span's rows, after the first `skipped`. */
+FR_INLINE fr_span fr_span_part(fr_span span, uint32_t skipped, uint32_t count) {
+    return (fr_span){{span.row.chunk, span.row.index + skipped}, span.position + skipped, count};
+}
+
 #define FR_EACH_SPAN(span, archetype, begin, end)                                                  \
     for (fr_span span = fr_span_at(archetype, begin, end); span.count > 0;                         \
          span = fr_span_at(archetype, span.position + span.count, end))

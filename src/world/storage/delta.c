@@ -77,8 +77,7 @@ FR_INLINE uint32_t first_moved(const fr_delta *delta, fr_span *rows) {
         const uint32_t bits =
             ticks_among(ticks + first, oldest, ages) & UINT32_MAX >> (GROUP - count);
         if (bits != 0) {
-            *rows = (fr_span){
-                {rows->row.chunk, rows->row.index + first}, rows->position + first, count};
+            *rows = fr_span_part(*rows, first, count);
             return bits;
         }
     }
@@ -111,9 +110,7 @@ fr_span fr_first_moved_run(fr_component_manager *manager, const fr_archetype *ar
         return (fr_span){.count = 0};
     }
     const uint32_t skipped = fr_lowest_bit(moved);
-    return (fr_span){{rows.row.chunk, rows.row.index + skipped},
-                     rows.position + skipped,
-                     fr_lowest_bit(~(moved >> skipped))};
+    return fr_span_part(rows, skipped, fr_lowest_bit(~(moved >> skipped)));
 }
 
 FR_INLINE bool is_written(const fr_delta *delta, fr_row row) {
