@@ -276,10 +276,11 @@ FR_INLINE bool fr_can_try_create(const fr_world *world, fr_entity pending) {
 
 FR_INLINE fr_entity fr_create_along(fr_world *world, fr_edge *edge, uint32_t watchers,
                                     fr_entity pending, const fr_value *values, size_t count) {
-    const fr_entity_stage stage = pending != FR_NO_ENTITY ? FR_ENTITY_PENDING : FR_ENTITY_NEW;
-    const fr_entity entity =
-        pending != FR_NO_ENTITY ? pending : fr_entities_peek(world->entities, 0);
+    fr_entity entity = pending;
+    fr_entity_stage stage = FR_ENTITY_PENDING;
     if (pending == FR_NO_ENTITY) {
+        entity = fr_entities_peek(world->entities, 0);
+        stage = FR_ENTITY_NEW;
         fr_entities_fetch_free(world->entities, fr_entities_free_begin(world->entities));
     }
     watchers = FR_LIKELY(watchers == 0) ? 0 : fr_serve_filters(world, edge, watchers, entity);

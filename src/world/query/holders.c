@@ -165,16 +165,20 @@ static bool choose_list(const fr_query *query, size_t rows, uint64_t since,
     presence->listed_if_open = source.mixed_bit;
     atomic_store_explicit(&presence->lists, pays ? FR_LISTS_NONE_YET : FR_LISTS_NONE,
                           memory_order_relaxed);
-    const bool may_have_bare =
-        !pays || !needs_list(query, &source, since) || make_list(query, &source, places) || negated;
+    bool may_have_bare = true;
+    if (pays && needs_list(query, &source, since)) {
+        const bool any_bare = make_list(query, &source, places);
+        may_have_bare = any_bare || negated;
+    }
     const fr_row_list lists = fr_presence_lists(presence);
     if (lists == FR_LISTS_NONE) {
         FR_RELEASE_ARRAY(&query->env->memory, &presence->rows);
     }
-    presence->load = lists == FR_LISTS_NONE || negated
-                         ? rows
-                         : (lists == FR_LISTS_PASSING ? presence->rows.count : source.holders) +
-                               count_rows_meeting(query, source.mixed_bit);
+    presence->load = rows;
+    if (lists != FR_LISTS_NONE && !negated) {
+        const size_t listed = lists == FR_LISTS_PASSING ? presence->rows.count : source.holders;
+        presence->load = listed + count_rows_meeting(query, source.mixed_bit);
+    }
     return may_have_bare;
 }
 
